@@ -1,0 +1,74 @@
+# `make` builds build/runtime. `make run` and `make test` first install what is missing.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+SHARED_PACKAGES := inih sqlite3 libzstd libxxhash jansson sleef libpng stb libedit
+STATIC_PACKAGES := lua5.4-filesystem lua5.4
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi $(WERROR)
+# The same bits on every machine: no fused multiply-add, whatever CFLAGS asks for.
+EXACT := -ffp-contract=off -fno-fast-math -fno-math-errno
+INCLUDES = $(eval INCLUDES := -Iruntime -I$(BUILD)/generated \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(SHARED_PACKAGES) $(STATIC_PACKAGES))))$(INCLUDES)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -DRUNTIME_VERSION='"$(VERSION)"' -fopenmp $(INCLUDES)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(EXACT) -ffunction-sections -MMD -MP -c
+
+# Lua is linked statically so that these calls inside it can be replaced; see runtime/script/repeatable.c.
+WRAPPED := pow luaS_hash lua_resume
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,--as-needed,--gc-sections,--build-id $(WRAPPED:%=-Wl,--wrap=%)
+LIBRARIES = -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(STATIC_PACKAGES)) -Wl,-Bdynamic \
+	$(shell $(PKG_CONFIG) --libs $(SHARED_PACKAGES)) -lm -ldl
+
+SOURCES := $(sort $(wildcard runtime/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/objects/%.o) $(BUILD)/generated/embedded.o
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+OBJECTS += $(patsubst %.c,$(BUILD)/objects/%.avx2.o,$(filter %_kernel.c,$(SOURCES)))
+endif
+PROGRAM_OBJECTS := $(filter $(BUILD)/objects/runtime/cli/%,$(OBJECTS))
+LIBRARY_OBJECTS := $(filter-out $(PROGRAM_OBJECTS),$(OBJECTS))
+
+# Files built into the program; see runtime/core/embedded.h.
+EMBEDDED := $(sort $(shell find lua $(wildcard runtime/*/embed) -type f))
+
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/runtime
+
+$(BUILD)/runtime: $(PROGRAM_OBJECTS) $(BUILD)/libruntime.a
+	@echo "  LD  $@"
+	@$(LINK) -o $@ $(PROGRAM_OBJECTS) $(call whole,$(BUILD)/libruntime.a) $(LIBRARIES)
+
+whole = -Wl,--whole-archive $(1) -Wl,--no-whole-archive
+
+$(BUILD)/libruntime.a: $(LIBRARY_OBJECTS) $(BUILD)/generated/file-list
+	@rm -f $@
+	@$(AR) rcsT $@ $(LIBRARY_OBJECTS)
+
+$(BUILD)/objects/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(COMPILE) -o $@ $<
+
+$(BUILD)/objects/%.avx2.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC  $< (AVX2)"
+	@$(COMPILE) -mavx2 -DKERNEL_AVX2 -o $@ $<
+
+$(BUILD)/generated/embedded.o: tools/embed $(EMBEDDED) $(BUILD)/generated/file-list
+	@tools/embed $(EMBEDDED) >$(@:.o=.c)
+	@$(COMPILE) -o $@ $(@:.o=.c)
+
+# Changes when a file comes or goes, which no date shows.
+$(BUILD)/generated/file-list: FORCE
+	@mkdir -p $(@D)
+	@echo $(SOURCES) $(EMBEDDED) $(UNIT_SOURCES) | cmp -s - $@ || echo $(SOURCES) $(EMBEDDED) $(UNIT_SOURCES) >$@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard tools/*.mk))
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,52 @@
+/* How a surface looks: glTF's metallic-roughness model, which every reader converts to. */
+#pragma once
+
+#include "core/buffer.h"
+#include "core/hash.h"
+#include "core/vec3.h"
+
+/* An image file, kept as it was read so that exports lose nothing. Shared, and never changed once made. */
+typedef struct Texture {
+    int references;
+    char *media_type; /* "image/png" or "image/jpeg" */
+    uint8_t *bytes;
+    size_t size;
+    Hash hash; /* the bake's name for it; zero until asked for */
+} Texture;
+
+Texture *texture_new(const char *media_type, Bytes bytes, Error *error);
+Texture *texture_retain(Texture *texture);
+void texture_release(Texture *texture); /* takes NULL, as every release does */
+
+typedef enum TextureRole {
+    TEXTURE_BASE_COLOR,
+    TEXTURE_METALLIC_ROUGHNESS,
+    TEXTURE_NORMAL,
+    TEXTURE_OCCLUSION,
+    TEXTURE_EMISSIVE,
+    TEXTURE_ROLE_COUNT,
+} TextureRole;
+
+typedef enum TextureWrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } TextureWrap;
+typedef enum AlphaMode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } AlphaMode;
+
+typedef struct TextureSlot {
+    Texture *texture; /* a reference, or NULL */
+    TextureWrap wrap_u, wrap_v;
+    bool nearest; /* magnified without filtering */
+} TextureSlot;
+
+typedef struct Material {
+    char *name;        /* or NULL */
+    Float4 base_color; /* linear, with alpha */
+    Float3 emissive;
+    float metallic, roughness, alpha_cutoff;
+    AlphaMode alpha_mode;
+    bool double_sided;
+    TextureSlot textures[TEXTURE_ROLE_COUNT];
+} Material;
+
+/* White, matt and not metal. */
+Material material_default(void);
+bool material_copy(Material *copy, const Material *material, Error *error);
+void material_free(Material *material);

@@ -1,0 +1,57 @@
+/* Triangles and edges over vertices, with what a renderer or an exporter needs of them.
+ *
+ * A mesh is shared by counted references and copied on write: its maker fills the arrays, each from the heap and
+ * freed with the mesh, and from then on it changes only through mesh_make_writable. Indexes start at 0. */
+#pragma once
+
+#include "anim/material.h"
+
+/* A run of triangles in one material. */
+typedef struct MeshSurface {
+    int first_triangle, triangle_count;
+    Material material;
+} MeshSurface;
+
+typedef struct MorphTarget {
+    char *name;        /* unique in the mesh */
+    Float3 *positions; /* a displacement for each vertex */
+    Float3 *normals;   /* likewise, or NULL */
+    float weight;      /* at rest */
+} MorphTarget;
+
+typedef struct Mesh {
+    int references;
+    char *name; /* or NULL */
+    int vertex_count;
+    Float3 *positions;
+    Float3 *normals; /* or NULL, as may be the next two */
+    Float2 *uvs;     /* with V downward, as in glTF */
+    Float4 *colors;  /* linear */
+    int triangle_count;
+    uint32_t *triangles; /* three each, anticlockwise seen from outside */
+    int edge_count;
+    uint32_t *edges; /* two each: loose edges, or a body's structural springs */
+    int surface_count;
+    MeshSurface *surfaces; /* in order, covering every triangle; or none, for the default material */
+    int morph_count;
+    MorphTarget *morphs;
+    Hash hash; /* the bake's name for it; zero until asked for, and again after a change */
+} Mesh;
+
+/* With zeroed positions, triangles and edges, and one reference. Checks the limits. */
+Mesh *mesh_new(int64_t vertex_count, int64_t triangle_count, int64_t edge_count, Error *error);
+Mesh *mesh_retain(Mesh *mesh);
+void mesh_release(Mesh *mesh);
+
+/* Makes `*mesh` the caller's alone, copying it if it is shared, and forgets its hash. */
+bool mesh_make_writable(Mesh **mesh, Error *error);
+
+/* Whether indexes are in range, surfaces cover the triangles and numbers are finite. Readers end with this. */
+bool mesh_validate(const Mesh *mesh, Error *error);
+
+/* For each vertex, the lowest-numbered one at exactly its position: the seams, closed. */
+bool mesh_weld(const Mesh *mesh, uint32_t *representatives, Error *error);
+
+/* Unit normals of the mesh with its vertices at `positions`, weighted by area. With `representatives` from mesh_weld
+ * they are smooth across seams; it may be NULL. */
+void mesh_compute_normals(const Mesh *mesh, const Float3 *positions, const uint32_t *representatives, Float3 *normals);

@@ -1,0 +1,94 @@
+/* One frame as plain data: its time, named arrays, the objects that they belong to, and what was drawn.
+ * Everything that reads a bake works from these alone.
+ *
+ *   kind                       asset  channels (items x components)
+ *   skeleton                   rig    NAME/transform 1x10, NAME/pose bones x 10, NAME/joints bones x 3,
+ *                                     NAME/morphs weights x 1 (only where the rig has any)
+ *   mesh                       mesh   NAME/points vertices x 3
+ *   rope, cloth, blob, jelly   mesh   NAME/points vertices x 3, NAME/torn springs x 2 (only once one has torn)
+ *   collider                   mesh   NAME/transform 1x10
+ *
+ * Points and joints are in world space. A body's mesh is its shape when it was made, with its structural springs as
+ * edges; a rope and a blob have no triangles. NAME/torn is CHANNEL_INT32: the two ends of each torn structural spring,
+ * as vertices counted from 1. A collider's mesh is in its own space. */
+#pragma once
+
+#include "anim/rig.h"
+#include "core/arena.h"
+#include "core/color.h"
+
+/* These numbers are stored in bakes. */
+typedef enum ChannelType { CHANNEL_FLOAT32, CHANNEL_FLOAT64, CHANNEL_INT32 } ChannelType;
+
+typedef enum FrameKind {
+    FRAME_SKELETON,
+    FRAME_MESH,
+    FRAME_ROPE,
+    FRAME_CLOTH,
+    FRAME_BLOB,
+    FRAME_JELLY,
+    FRAME_COLLIDER,
+    FRAME_KIND_COUNT,
+} FrameKind;
+
+typedef struct Channel {
+    const char *name;
+    ChannelType type;
+    int item_count, component_count;
+    void *values; /* [item][component] */
+} Channel;
+
+typedef struct FrameObject {
+    const char *name;
+    FrameKind kind;
+    Rig *rig;   /* of a skeleton */
+    Mesh *mesh; /* of any other */
+    bool has_color;
+    Color color;  /* in place of its materials, or of the default for its kind */
+    float radius; /* of a rope */
+    const char
+        *parent; /* the skeleton that this one is attached to, or NULL; NAME/transform is in world space anyway */
+    int parent_bone;
+} FrameObject;
+
+/* A zeroed Frame is empty and ready. Refilling one with the same shapes takes nothing from the heap. */
+typedef struct Frame {
+    int number;
+    double time;
+    bool has_floor;
+    double floor;
+    FrameObject *objects;
+    int object_count, object_capacity;
+    Channel *channels;
+    int channel_count, channel_capacity;
+    Buffer drawing;      /* the commands of drawing.h */
+    Mesh **drawn_meshes; /* those that the drawing shows and that belong to no object */
+    int drawn_mesh_count, drawn_mesh_capacity;
+    Buffer script_data; /* what get_frame_data returned, through value_encode; or empty */
+    NameTable channel_names, object_names;
+    Arena arena;
+} Frame;
+
+void frame_clear(Frame *frame);
+void frame_free(Frame *frame);
+
+/* Copies the names, and takes a reference to the asset. */
+bool frame_add_object(Frame *frame, const FrameObject *object, Error *error);
+
+/* Adds "OBJECT/PART", or just "OBJECT" where `part` is NULL, and returns its values for the caller to fill whole.
+ * Refuses a name that is taken. */
+void *frame_add_channel(Frame *frame, const char *object, const char *part, ChannelType type, int item_count,
+                        int component_count, Error *error);
+
+/* Takes a reference, and gives the mesh's index in `drawn_meshes`. */
+bool frame_add_drawn_mesh(Frame *frame, Mesh *mesh, int *index, Error *error);
+
+/* NULL where there is none. */
+const FrameObject *frame_find_object(const Frame *frame, const char *name);
+const Channel *frame_find_channel(const Frame *frame, const char *object, const char *part);
+
+/* One number of a channel of any type. */
+double channel_value(const Channel *channel, int item, int component);
+
+/* "skeleton", "rope", ... */
+const char *frame_kind_name(FrameKind kind);

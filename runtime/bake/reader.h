@@ -1,0 +1,44 @@
+/* Reading a bake. A bake is data: nothing in it is run, and nothing is trusted until its checksum has matched.
+ * Errors start with the path. */
+#pragma once
+
+#include "bake/frame.h"
+
+/* What is known before the first frame. */
+typedef struct BakeHeader {
+    const char *name; /* the scene's */
+    double fps;
+    int frame_start;
+    int solver_revision;
+} BakeHeader;
+
+typedef struct BakeInfo {
+    BakeHeader header;
+    int frame_end; /* the last frame stored; frame_start - 1 where there is none */
+    bool complete;
+    Hash digest; /* of the frames stored */
+} BakeInfo;
+
+typedef struct BakeReader BakeReader;
+
+/* Whether the file starts as a bake does, whole or not. */
+bool bake_recognize(const char *path);
+
+BakeReader *bake_open(const char *path, Error *error);
+void bake_close(BakeReader *reader);
+
+const BakeInfo *bake_info(const BakeReader *reader);
+const char *bake_path(const BakeReader *reader);
+
+/* Refills `frame`, with bounded work for any frame and least in order. Every object in it has its asset and its
+ * channels, in the shapes that frame.h gives. An asset keeps its address from one frame to the next. */
+bool bake_read_frame(BakeReader *reader, int number, Frame *frame, Error *error);
+
+/* What the digest covers of one frame, without decoding it. Equal to frame_digest of that frame. */
+bool bake_frame_digest(BakeReader *reader, int number, Hash *digest, Error *error);
+bool frame_digest(const Frame *frame, Hash *digest, Error *error);
+
+/* The engine's own records, which the store only keeps and checks. Both replace the buffer's contents, and leave it
+ * empty where there is none. `age` 0 is the last checkpoint, and 1 the one before. */
+bool bake_read_provenance(BakeReader *reader, Buffer *provenance, Error *error);
+bool bake_read_checkpoint(BakeReader *reader, int age, int *frame, Buffer *state, Error *error);

@@ -1,0 +1,105 @@
+/* The one interface for every kind of object: naming, options, stepping, baking, saving and restoring.
+ * A new kind is one file that defines a Kind, and a line in kinds.c. */
+#pragma once
+
+#include "bake/frame.h"
+#include "core/archive.h"
+#include "core/options.h"
+
+typedef struct Stage Stage;
+typedef struct Kind Kind;
+
+/* How Lua and other objects refer to an object. It is plain data, stays valid through a save and a restore, and finds
+ * nothing once the object is freed. A zeroed one is no object. */
+typedef struct Handle {
+    uint32_t slot, generation;
+} Handle;
+
+static inline bool handle_equal(Handle a, Handle b)
+{
+    return a.slot == b.slot && a.generation == b.generation;
+}
+
+/* The first member of every kind's own struct. The stage fills and saves it. */
+typedef struct Object {
+    const Kind *kind;
+    Stage *stage;
+    Handle handle;
+    char *name;
+    uint64_t serial; /* the order of making */
+    bool baked;      /* `bake = false` leaves it out of the bake */
+    bool read_only;  /* it was made from a baked frame */
+    int refused;     /* calls on it that raised an error, since the first frame */
+} Object;
+
+/* The first member of every kind's definition, read through `.base = &object_options`. */
+typedef struct ObjectDefinition {
+    const char *name; /* NULL takes the next of KIND1, KIND2, ... */
+    bool bake;        /* a kind's defaults set it to true */
+} ObjectDefinition;
+
+extern const OptionTable object_options;
+
+/* Evaluation order. Within a rank, objects go in the order of making. */
+enum {
+    RANK_SKELETON = 0, /* plus 2 for each skeleton that it hangs from; its springs are one more */
+    RANK_COLLIDER = 1 << 24,
+    RANK_BODY,
+};
+
+/* One step of the world. */
+typedef struct Step {
+    double seconds; /* 0 on the first frame, and to bring an object up to date */
+} Step;
+
+typedef void (*DependencyVisitor)(void *context, Handle dependency);
+
+/* Functions marked optional may be NULL. */
+struct Kind {
+    const char *name; /* "rope": as in [rope NAME] and in default names */
+    size_t size;      /* of its struct, which starts zeroed */
+    const OptionTable *options;
+    bool in_scenes; /* whether [KIND NAME] makes one */
+
+    /* `context` is the one that the definition was read in, for reading its OPTION_VALUE members. `destroy` follows
+     * a failure here, in `archive` and in `create_baked`, so it takes a half-made object. */
+    bool (*create)(Object *object, const void *definition, const OptionContext *context, Error *error);
+    void (*destroy)(Object *object);
+
+    /* Fields. `describe` writes the present values over a definition that holds the defaults. `configure` takes that
+     * definition back with one writable option changed. */
+    void (*describe)(Object *object, void *definition);
+    bool (*configure)(Object *object, const void *definition, const Option *changed, const OptionContext *context,
+                      Error *error);
+
+    /* Optional. The objects that it follows, and its place in the order; call stage_reorder when the rank changes. */
+    void (*visit_dependencies)(const Object *object, DependencyVisitor visit, void *context);
+    int (*rank)(const Object *object);
+
+    /* Optional. `play` comes before the scripts compute, and `follow` after, in evaluation order: attachments,
+     * springs, pins and colliders. Bodies then advance together, in simulation.h. */
+    bool (*play)(Object *object, double time, Error *error);
+    bool (*follow)(Object *object, const Step *step, Error *error);
+
+    /* Optional. Adds itself and its channels to a frame. */
+    bool (*capture)(Object *object, Frame *frame, Error *error);
+
+    /* For --replay, where `capture` is given. `load` takes on a baked frame's values, and fails where they do not fit.
+     * `create_baked` makes a stand-in for an object that the scripts did not make; `load` follows. */
+    FrameKind frame_kind;
+    bool (*load)(Object *object, const Frame *frame, const FrameObject *baked, Error *error);
+    bool (*create_baked)(Object *object, const FrameObject *baked, Error *error);
+
+    /* All that it is, such that a restored object goes on with the same bits. Other objects may not be restored yet. */
+    void (*archive)(Object *object, Archive *archive);
+};
+
+/* Every kind, ending in NULL. */
+extern const Kind *const object_kinds[];
+
+/* By its name in any letter case, or NULL. */
+const Kind *kind_find(const char *name);
+
+/* Reading and writing an option of a live object. What is read borrows from the object and the arena. */
+bool object_get(Object *object, const Option *option, Arena *arena, Value *value, Error *error);
+bool object_set(Object *object, const Option *option, const Value *value, const OptionContext *context, Error *error);

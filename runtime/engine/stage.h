@@ -1,0 +1,93 @@
+/* The stage owns the objects, and the world that they move in. */
+#pragma once
+
+#include "core/host.h"
+#include "core/inputs.h"
+#include "engine/object.h"
+#include "engine/world_options.h"
+
+enum { KIND_LIMIT = 16 };
+
+typedef struct StageSlot {
+    Object *object; /* NULL while free */
+    uint32_t generation;
+    int next_free;
+} StageSlot;
+
+/* What is counted for each kind, in the order of object_kinds. */
+typedef struct KindTally {
+    int last_number; /* of the default names */
+    int refused;     /* constructors that raised an error, and calls on objects since freed */
+} KindTally;
+
+struct Stage {
+    const Host *host;
+    Inputs *inputs; /* the log of what the run reads */
+    WorldSettings world;
+    double time; /* of the step under way; before the first, of the first frame */
+
+    struct ModelCache *models;     /* made on first use; see model_cache.h */
+    struct Simulation *simulation; /* likewise; see simulation.h */
+
+    StageSlot *slots;
+    int slot_count, slot_capacity, first_free;
+    NameTable names;
+    uint64_t last_serial;
+    KindTally tallies[KIND_LIMIT];
+    Object **order;
+    int order_count, order_capacity;
+    bool order_is_stale;
+};
+
+void stage_init(Stage *stage, const Host *host, Inputs *inputs);
+void stage_free(Stage *stage);
+
+/* From a definition of that kind, or from the table of fields that fills one. */
+Object *stage_create(Stage *stage, const Kind *kind, const void *definition, const OptionContext *context,
+                     Error *error);
+Object *stage_create_from(Stage *stage, const Kind *kind, const Value *fields, const OptionContext *context,
+                          Error *error);
+/* A named and zeroed object for the caller to fill, as a clone does, or else to destroy. */
+Object *stage_create_empty(Stage *stage, const Kind *kind, const ObjectDefinition *definition, Error *error);
+
+/* Objects that followed it find that their handle gives NULL. */
+void stage_destroy(Stage *stage, Object *object);
+/* Destroys every object, and starts the default names again. */
+void stage_clear(Stage *stage);
+
+/* NULL where the object has been freed. */
+static inline Object *stage_object(const Stage *stage, Handle handle)
+{
+    if (handle.slot >= (uint32_t)stage->slot_count || stage->slots[handle.slot].generation != handle.generation)
+        return NULL;
+    return stage->slots[handle.slot].object;
+}
+
+Object *stage_find(const Stage *stage, const char *name);
+/* Of that kind, or of any where it is NULL. Fails with the nearest name. */
+Object *stage_require(Stage *stage, const Kind *kind, const char *name, Error *error);
+
+/* The live objects in evaluation order, valid until one is made, destroyed or reordered. */
+Object *const *stage_order(Stage *stage, int *count);
+void stage_reorder(Stage *stage);
+
+KindTally *stage_tally(Stage *stage, const Kind *kind);
+/* All the refused calls of a kind since the first frame. */
+int stage_refused(Stage *stage, const Kind *kind);
+void stage_forget_refusals(Stage *stage);
+
+/* The parts of a step. */
+bool stage_play(Stage *stage, double time, Error *error);
+bool stage_advance(Stage *stage, double seconds, Error *error);
+bool stage_capture(Stage *stage, Frame *frame, Error *error);
+
+/* Brings one object and those that it follows up to date, with no time passing. */
+bool stage_evaluate(Stage *stage, Object *object, Error *error);
+
+/* Gives each object its values in a baked frame. One that is missing is made, read-only, and lasts while frames
+ * have it. */
+bool stage_load(Stage *stage, const Frame *frame, Error *error);
+
+/* Every object, and the world's settings. Handles mean after a restore what they did at the save. A failed restore
+ * leaves the stage empty. */
+void stage_archive(Stage *stage, Archive *archive);

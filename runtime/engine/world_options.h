@@ -1,0 +1,7 @@
+/* The keys of [world], which are the fields of `world`. */
+#pragma once
+
+#include "core/options.h"
+#include "sim/world_settings.h"
+
+extern const OptionTable world_options;

@@ -1,0 +1,9 @@
+/* The modules that scripts have without `require`. Each function pushes its module. */
+#pragma once
+
+#include <lua.h>
+
+void open_vec3(lua_State *L);
+void open_quat(lua_State *L);
+void open_mat4(lua_State *L);
+void open_engine(lua_State *L);
