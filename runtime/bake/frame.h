@@ -19,6 +19,7 @@
 
 /* These numbers are stored in bakes. */
 typedef enum ChannelType { CHANNEL_FLOAT32, CHANNEL_FLOAT64, CHANNEL_INT32 } ChannelType;
+enum { CHANNEL_TYPE_COUNT = CHANNEL_INT32 + 1 };
 
 typedef enum FrameKind {
     FRAME_SKELETON,
@@ -46,8 +47,8 @@ typedef struct FrameObject {
     bool has_color;
     Color color;  /* in place of its materials, or of the default for its kind */
     float radius; /* of a rope */
-    const char
-        *parent; /* the skeleton that this one is attached to, or NULL; NAME/transform is in world space anyway */
+    /* The skeleton that this one is attached to, or NULL. NAME/transform is in world space anyway. */
+    const char *parent;
     int parent_bone;
 } FrameObject;
 
@@ -87,8 +88,25 @@ bool frame_add_drawn_mesh(Frame *frame, Mesh *mesh, int *index, Error *error);
 const FrameObject *frame_find_object(const Frame *frame, const char *name);
 const Channel *frame_find_channel(const Frame *frame, const char *object, const char *part);
 
+/* The object that a channel is named after, and the `part` after its last slash; or NULL. */
+const FrameObject *frame_channel_object(const Frame *frame, const Channel *channel, const char **part);
+
 /* One number of a channel of any type. */
 double channel_value(const Channel *channel, int item, int component);
+
+static inline size_t channel_type_size(ChannelType type)
+{
+    return type == CHANNEL_FLOAT64 ? sizeof(double) : sizeof(float);
+}
+
+/* Of all its values, in bytes. */
+static inline size_t channel_size(const Channel *channel)
+{
+    return (size_t)channel->item_count * (size_t)channel->component_count * channel_type_size(channel->type);
+}
+
+/* "float32", "float64" or "int32". */
+const char *channel_type_name(ChannelType type);
 
 /* "skeleton", "rope", ... */
 const char *frame_kind_name(FrameKind kind);

@@ -1,0 +1,168 @@
+/* A frame keeps its names and values in one arena, and a reference to each asset. */
+#include "bake/frame.h"
+
+#include "core/limit.h"
+#include "core/memory.h"
+
+#include <string.h>
+
+void frame_clear(Frame *frame)
+{
+    for (int i = 0; i < frame->object_count; i++) {
+        rig_release(frame->objects[i].rig);
+        mesh_release(frame->objects[i].mesh);
+    }
+    for (int i = 0; i < frame->drawn_mesh_count; i++)
+        mesh_release(frame->drawn_meshes[i]);
+    frame->object_count = frame->channel_count = frame->drawn_mesh_count = 0;
+    frame->number = 0;
+    frame->time = frame->floor = 0;
+    frame->has_floor = false;
+    buffer_clear(&frame->drawing);
+    buffer_clear(&frame->script_data);
+    names_clear(&frame->channel_names);
+    names_clear(&frame->object_names);
+    arena_reset(&frame->arena);
+}
+
+void frame_free(Frame *frame)
+{
+    frame_clear(frame);
+    free(frame->objects);
+    free(frame->channels);
+    free(frame->drawn_meshes);
+    buffer_free(&frame->drawing);
+    buffer_free(&frame->script_data);
+    names_free(&frame->channel_names);
+    names_free(&frame->object_names);
+    arena_free(&frame->arena);
+    *frame = (Frame){0};
+}
+
+bool frame_add_object(Frame *frame, const FrameObject *object, Error *error)
+{
+    if (frame_find_object(frame, object->name))
+        return error_set(error, "the frame already has an object named \"%s\"", object->name);
+    if (!RESERVE(frame->objects, frame->object_capacity, frame->object_count + 1, error))
+        return false;
+    FrameObject copy = *object;
+    copy.name = arena_copy_text(&frame->arena, object->name, error);
+    if (!copy.name)
+        return false;
+    if (object->parent && !(copy.parent = arena_copy_text(&frame->arena, object->parent, error)))
+        return false;
+    if (!names_set(&frame->object_names, copy.name, frame->object_count, error))
+        return false;
+    if (copy.rig)
+        rig_retain(copy.rig);
+    if (copy.mesh)
+        mesh_retain(copy.mesh);
+    frame->objects[frame->object_count++] = copy;
+    return true;
+}
+
+/* Room for the longest object name, a slash and a part. */
+enum { PART_SIZE = 64, CHANNEL_NAME_SIZE = LIMIT_NAME + PART_SIZE };
+
+/* NULL where the name would be too long. */
+static const char *join_name(char out[CHANNEL_NAME_SIZE], const char *object, const char *part)
+{
+    const size_t object_length = strlen(object), part_size = part ? strlen(part) + 1 : 0;
+    if (object_length + 1 + part_size > CHANNEL_NAME_SIZE)
+        return NULL;
+    if (!part)
+        return object;
+    memcpy(out, object, object_length + 1);
+    out[object_length] = '/';
+    memcpy(out + object_length + 1, part, part_size);
+    return out;
+}
+
+static bool name_channel(Frame *frame, Channel *channel, const char *object, const char *part, Error *error)
+{
+    char joined[CHANNEL_NAME_SIZE];
+    const char *name = join_name(joined, object, part);
+    if (!name)
+        return error_set(error, "the channel name \"%.40s...\" is longer than %d bytes", object, LIMIT_NAME);
+    if (names_find(&frame->channel_names, name) >= 0)
+        return error_set(error, "the frame already has a channel named \"%s\"", name);
+    channel->name = arena_copy_text(&frame->arena, name, error);
+    return channel->name;
+}
+
+void *frame_add_channel(Frame *frame, const char *object, const char *part, ChannelType type, int item_count,
+                        int component_count, Error *error)
+{
+    Channel channel = {.type = type, .item_count = item_count, .component_count = component_count};
+    if (!RESERVE(frame->channels, frame->channel_capacity, frame->channel_count + 1, error) ||
+        !name_channel(frame, &channel, object, part, error))
+        return NULL;
+    channel.values =
+        arena_take(&frame->arena, (size_t)item_count * (size_t)component_count, channel_type_size(type), error);
+    if (!channel.values || !names_set(&frame->channel_names, channel.name, frame->channel_count, error))
+        return NULL;
+    frame->channels[frame->channel_count++] = channel;
+    return channel.values;
+}
+
+bool frame_add_drawn_mesh(Frame *frame, Mesh *mesh, int *index, Error *error)
+{
+    if (!RESERVE(frame->drawn_meshes, frame->drawn_mesh_capacity, frame->drawn_mesh_count + 1, error))
+        return false;
+    *index = frame->drawn_mesh_count++;
+    frame->drawn_meshes[*index] = mesh_retain(mesh);
+    return true;
+}
+
+const FrameObject *frame_find_object(const Frame *frame, const char *name)
+{
+    const int index = names_find(&frame->object_names, name);
+    return index < 0 ? NULL : &frame->objects[index];
+}
+
+const Channel *frame_find_channel(const Frame *frame, const char *object, const char *part)
+{
+    char joined[CHANNEL_NAME_SIZE];
+    const char *name = join_name(joined, object, part);
+    const int index = name ? names_find(&frame->channel_names, name) : -1;
+    return index < 0 ? NULL : &frame->channels[index];
+}
+
+const FrameObject *frame_channel_object(const Frame *frame, const Channel *channel, const char **part)
+{
+    char name[CHANNEL_NAME_SIZE];
+    const char *slash = strrchr(channel->name, '/');
+    if (!slash)
+        return NULL;
+    const size_t length = (size_t)(slash - channel->name);
+    memcpy(name, channel->name, length);
+    name[length] = '\0';
+    *part = slash + 1;
+    return frame_find_object(frame, name);
+}
+
+double channel_value(const Channel *channel, int item, int component)
+{
+    const size_t index = (size_t)item * (size_t)channel->component_count + (size_t)component;
+    switch (channel->type) {
+    case CHANNEL_FLOAT32:
+        return ((const float *)channel->values)[index];
+    case CHANNEL_FLOAT64:
+        return ((const double *)channel->values)[index];
+    default:
+        return ((const int32_t *)channel->values)[index];
+    }
+}
+
+const char *channel_type_name(ChannelType type)
+{
+    static const char *const names[CHANNEL_TYPE_COUNT] = {"float32", "float64", "int32"};
+    return names[type];
+}
+
+const char *frame_kind_name(FrameKind kind)
+{
+    static const char *const names[FRAME_KIND_COUNT] = {"skeleton", "mesh",  "rope",    "cloth",
+                                                        "blob",     "jelly", "collider"};
+    return names[kind];
+}
