@@ -1,0 +1,65 @@
+/* Keeps points out of colliders, once a pass, with Coulomb friction.
+ *
+ * A point is held against the plane that touches the shape nearest to where the point began the pass. That plane parts
+ * the two, so neither passes through the other at any speed. Contact only ever takes away the speed of approach: a
+ * point that starts inside is moved out, not thrown out. */
+#pragma once
+
+#include "core/cpu.h"
+#include "sim/collider.h"
+
+#include <stdint.h>
+
+/* Points are culled against colliders this many at a time. */
+enum { CONTACT_RUN = 32 };
+
+/* A body's points at the end of a pass, about the body's origin. Each array holds a whole number of vectors, at any
+ * alignment. A point began the pass at its position less its velocity times the pass's length. */
+typedef struct ContactPoints {
+    float *x, *y, *z;
+    float *velocity_x, *velocity_y, *velocity_z;
+    const float *inverse_mass; /* a point with 0 is left alone: pins, and padding */
+
+    /* Optional, all or none. Point i is tied to the place anchor_*[anchors[i]], by no more than reach[i] metres of the
+     * body; an infinite reach is no tie. Where that place is inside a collider, the points that are tied too close to
+     * get out may stay as deep as they must, so that they do not fight their springs. */
+    const float *anchor_x, *anchor_y, *anchor_z;
+    const int32_t *anchors;
+    const float *reach;
+} ContactPoints;
+
+/* What contact needs to know of a body for one step. */
+typedef struct ContactBody {
+    Vec3 origin;     /* in the world */
+    double radius;   /* of each point */
+    double friction; /* the coefficient of a contact is the geometric mean of this and the collider's */
+    /* Where not NULL, anchors count only against the colliders with this owner. */
+    const void *anchor_owner;
+} ContactBody;
+
+/* Working memory for one thread. It holds no state that a result depends on. A zeroed one is ready to reserve. */
+typedef struct Contacts {
+    const ColliderSet *set;
+    ContactBody body;
+    float low[3], high[3];        /* the region, about the body's origin, that `near` is complete for */
+    struct ColliderBlock *blocks; /* the colliders near it, eight to a block */
+    int near_count, block_capacity;
+} Contacts;
+
+/* Makes room for a set, so that the calls below cannot fail. */
+bool contacts_reserve(Contacts *contacts, const ColliderSet *set, Error *error);
+void contacts_free(Contacts *contacts);
+
+/* Before a body's first pass of a step, and again whenever its origin moves. */
+void contacts_begin(Contacts *contacts, const ColliderSet *set, const ContactBody *body);
+
+typedef struct ContactPass {
+    float seconds;  /* its length */
+    float fraction; /* of the step that has gone when it ends: 1 for the last */
+} ContactPass;
+
+/* Corrects the positions and velocities of the points from `first` up to `end`, as the last thing in a pass. Runs are
+ * counted from `first`, so ranges must not depend on the thread count, or else start at multiples of CONTACT_RUN.
+ * `end - first` is a multiple of LANE_COUNT. */
+KERNEL_DECLARE(void, contacts_solve,
+               (Contacts * contacts, const ContactPoints *points, int first, int end, ContactPass pass));
