@@ -55,3 +55,6 @@ bool mesh_weld(const Mesh *mesh, uint32_t *representatives, Error *error);
 /* Unit normals of the mesh with its vertices at `positions`, weighted by area. With `representatives` from mesh_weld
  * they are smooth across seams; it may be NULL. */
 void mesh_compute_normals(const Mesh *mesh, const Float3 *positions, const uint32_t *representatives, Float3 *normals);
+
+/* Whether a number may be stored in a mesh: finite, and no larger than LIMIT_MAGNITUDE. */
+bool mesh_numbers_fit(const float *numbers, size_t count);

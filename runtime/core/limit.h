@@ -10,6 +10,8 @@ enum {
     LIMIT_POINTS = 1 << 24,    /* of one body or mesh */
     LIMIT_TRIANGLES = 1 << 25, /* of one mesh */
     LIMIT_BONES = 65535,       /* of one skeleton */
+    LIMIT_MORPHS = 65535,      /* of one skeleton */
+    LIMIT_WEIGHTS = 1 << 28,   /* of one skin */
     LIMIT_KEYS = 1 << 24,      /* of one channel of a track */
     LIMIT_OBJECTS = 1 << 20,   /* alive at once */
     LIMIT_FRAME = 100000000,   /* the size of a frame number, either side of 0 */
