@@ -1,0 +1,68 @@
+/* A scene's sections and keys as they are written, before any value has a type. */
+#pragma once
+
+#include "core/inputs.h"
+#include "engine/object.h"
+
+typedef enum SectionId {
+    SECTION_SCENE,
+    SECTION_PARAMS,
+    SECTION_WORLD,
+    SECTION_BAKE,
+    SECTION_EXPORT,
+    SECTION_RENDER,
+    SECTION_TEST,
+    SECTION_SWEEP,
+    SECTION_LIMITS,
+    SECTION_OBJECT, /* [KIND NAME]; also the count of the others */
+} SectionId;
+
+extern const char *const section_names[SECTION_OBJECT];
+
+/* By its name in any letter case; SECTION_OBJECT where there is none. */
+SectionId section_find(const char *name);
+
+typedef struct Entry {
+    const char *key;  /* in lower case, but for [params] and [sweep] */
+    const char *text; /* with any quotes, and without its comment */
+    const Place *place;
+} Entry;
+
+typedef struct Section {
+    SectionId id;
+    const Kind *kind; /* of an object */
+    const char *name;
+    const Place *place; /* of its header; NULL where the scene has no such section */
+    Entry *entries;
+    int count, capacity;
+} Section;
+
+/* All the text and places are in `arena`, and outlast the rest. Start with only that set. */
+typedef struct SceneFile {
+    Arena *arena;
+    Section sections[SECTION_OBJECT];
+    Section *objects;
+    int object_count, object_capacity;
+    NameTable object_index;
+} SceneFile;
+
+/* One file, without those that it includes. `path` is for places, and is borrowed. */
+bool scene_file_parse(SceneFile *scene, const char *path, Bytes contents, Error *error);
+
+/* A file and those that it includes, laid over what `scene` holds. */
+bool scene_file_read(SceneFile *scene, const char *path, Inputs *inputs, Error *error);
+
+/* "SECTION.KEY=VALUE" replaces every value of that key. Messages about it start with `label`, which is borrowed. */
+bool scene_file_override(SceneFile *scene, const char *assignment, const char *label, Error *error);
+
+void scene_file_free(SceneFile *scene);
+
+/* Finds or adds a section. An object's is valid until the next is added. */
+Section *scene_file_section(SceneFile *scene, SectionId id, const Place *place);
+Section *scene_file_object(SceneFile *scene, const Kind *kind, const char *name, const Place *place, Error *error);
+
+/* Copies the key, and borrows the rest. */
+bool section_add(Section *section, Arena *arena, Entry entry, Error *error);
+
+/* The last entry under a key, or NULL. */
+const Entry *section_entry(const Section *section, const char *key);
