@@ -1,8 +1,7 @@
 /* An animation: tracks that name their bones, so that it plays on any skeleton that has them. */
 #pragma once
 
-#include "anim/track.h"
-#include "core/archive.h"
+#include "anim/track_set.h"
 
 typedef struct ClipEvent {
     double time;
@@ -15,8 +14,12 @@ typedef struct Clip {
     char *name;
     double duration; /* as given; 0 leaves it to the last key. Read it through clip_duration. */
     bool loop;       /* otherwise it holds its ends */
-    Track **tracks;
-    int track_count, track_capacity;
+    /* Its keys are differences. At weight w they turn a pose (t, r, s) into (t + w * key, r * slerp(identity, key, w),
+     * s * lerp(1, key, w)), and add w * key to morph weights. */
+    bool additive;
+    TrackSet *set;        /* shared with copies until one of them is edited */
+    Track *const *tracks; /* those of the set, to read; clip_track gives one to edit */
+    int track_count;
     ClipEvent *events; /* in order of time, then of adding */
     int event_count, event_capacity;
     Track *root_motion; /* the travel that was taken out of the tracks, from the identity at time 0; or NULL */
@@ -28,19 +31,27 @@ Clip *clip_new(const char *name, Error *error);
 Clip *clip_retain(Clip *clip);
 void clip_release(Clip *clip);
 
-/* Edits to the copy do not reach the original. */
+/* Edits to the copy do not reach the original. The keys are shared until then, unless something else holds one of
+ * the tracks; so retain a track that is to be edited after its clip was copied. */
 Clip *clip_copy(const Clip *clip, Error *error);
+/* The same with no tracks, and with its duration fixed at the original's. */
+Clip *clip_copy_without_tracks(const Clip *clip, Error *error);
+
+bool clip_rename(Clip *clip, const char *name, Error *error);
 
 /* Takes a reference of its own. Refuses a second track for one bone. */
 bool clip_add_track(Clip *clip, Track *track, Error *error);
 /* The track of a bone, found or added. The clip holds it. */
 Track *clip_track(Clip *clip, const char *bone_name, Error *error);
+/* The same, by `bone_index` where `bone_name` is NULL. */
+Track *clip_track_for(Clip *clip, const char *bone_name, int bone_index, Error *error);
 
 bool clip_add_event(Clip *clip, double time, const char *name, Error *error);
 
 double clip_duration(const Clip *clip);
 
-/* Where playing for `time` lands within the clip. The duration itself gives the end, not the start. */
+/* Where playing for `time` lands within the clip. A whole number of passes forwards gives the end, not the
+ * start. */
 double clip_local_time(const Clip *clip, double time);
 
 void archive_clip(Archive *archive, Clip **clip);

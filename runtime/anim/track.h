@@ -1,7 +1,7 @@
 /* The keys of one bone, kept exactly as they were given. */
 #pragma once
 
-#include "core/error.h"
+#include "core/archive.h"
 #include "core/mat4.h"
 
 typedef enum TrackChannel {
@@ -19,6 +19,12 @@ typedef enum Interpolation {
     INTERPOLATE_CUBIC, /* Hermite, with tangents in units a second, as in glTF */
 } Interpolation;
 
+/* As scripts and files spell them, each list ending in NULL. */
+extern const char *const track_channel_names[];
+extern const char *const interpolation_names[];
+
+enum { LIMIT_MORPH_WEIGHTS = 1 << 16 }; /* of one key */
+
 /* One channel's keys, in order of time. */
 typedef struct Curve {
     Interpolation interpolation;
@@ -29,17 +35,38 @@ typedef struct Curve {
     double *in_tangents, *out_tangents; /* likewise; NULL until a key has some, and then zero for the others */
 } Curve;
 
+static inline const double *curve_value(const Curve *curve, int key)
+{
+    return curve->values + (size_t)key * (size_t)curve->width;
+}
+
+/* The last key at or before `time`, or -1. */
+int curve_find(const Curve *curve, double time);
+
+/* Of a curve that has keys; both hold its ends. The first gives `width` numbers, and is not for rotations.
+ * Rotations come out of unit length and take the shorter way, except that cubic keys with tangents go where the
+ * tangents lead. */
+void curve_sample(const Curve *curve, double time, double *value);
+Quat curve_sample_rotation(const Curve *curve, double time);
+
 /* Shared by counted references, so that a script may go on editing a track that a clip holds. */
 typedef struct Track {
     int references;
-    char *bone_name; /* or NULL, where the bone is given by index */
-    int bone_index;  /* from 0 */
-    Curve curves[TRACK_CHANNEL_COUNT];
+    char *bone_name;                   /* or NULL, where the bone is given by index */
+    int bone_index;                    /* from 0 */
+    Curve curves[TRACK_CHANNEL_COUNT]; /* to read; only the functions below change them */
+    struct TrackSet **holders;         /* told of every edit */
+    int holder_count, holder_capacity;
 } Track;
 
 Track *track_new(const char *bone_name, int bone_index, Error *error);
 Track *track_retain(Track *track);
 void track_release(Track *track);
+Track *track_copy(const Track *track, Error *error);
+
+/* For messages: `"hips"` with its quotes, or the index from 1. Returns `out`. */
+enum { TRACK_LABEL_SIZE = 128 };
+const char *track_label(char out[TRACK_LABEL_SIZE], const Track *track);
 
 void track_set_interpolation(Track *track, TrackChannel channel, Interpolation interpolation);
 
@@ -53,5 +80,13 @@ typedef struct Key {
 /* In any order, though appending is cheapest; a key at the same time is replaced. Refuses what is not finite. */
 bool track_add_key(Track *track, TrackChannel channel, const Key *key, Error *error);
 
+/* Puts a copy of `curve` in the place of a channel's keys. */
+bool track_set_curve(Track *track, TrackChannel channel, const Curve *curve, Error *error);
+
+/* The time of the last key, or 0 where there is none after 0. */
+double track_end(const Track *track);
+
 /* Holds its ends. A channel with no keys takes its value from `rest`. */
 Trs track_sample(const Track *track, double time, Trs rest);
+
+void archive_track(Archive *archive, Track **track);

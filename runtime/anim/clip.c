@@ -1,0 +1,219 @@
+/* A clip's own life: making, copying on write, its length and how time folds into it. */
+#include "anim/clip.h"
+
+#include "core/limit.h"
+#include "core/memory.h"
+
+static void use_set(Clip *clip, TrackSet *set)
+{
+    clip->set = set;
+    clip->tracks = set ? set->tracks : NULL;
+    clip->track_count = set ? set->count : 0;
+}
+
+Clip *clip_new(const char *name, Error *error)
+{
+    Clip *clip = NEW(Clip, 1, error);
+    if (!clip)
+        return NULL;
+    clip->references = 1;
+    clip->loop = true;
+    use_set(clip, track_set_new(error));
+    if (clip->set && clip_rename(clip, name ? name : "clip", error))
+        return clip;
+    clip_release(clip);
+    return NULL;
+}
+
+Clip *clip_retain(Clip *clip)
+{
+    if (clip)
+        clip->references++;
+    return clip;
+}
+
+void clip_release(Clip *clip)
+{
+    if (!clip || --clip->references > 0)
+        return;
+    for (int i = 0; i < clip->event_count; i++)
+        free(clip->events[i].name);
+    free(clip->events);
+    track_set_release(clip->set);
+    track_release(clip->root_motion);
+    free(clip->name);
+    free(clip);
+}
+
+bool clip_rename(Clip *clip, const char *name, Error *error)
+{
+    char *copy = memory_copy_text(name, error);
+    if (!copy)
+        return false;
+    free(clip->name);
+    clip->name = copy;
+    return true;
+}
+
+Clip *clip_copy_without_tracks(const Clip *clip, Error *error)
+{
+    Clip *copy = clip_new(clip->name, error);
+    if (!copy)
+        return NULL;
+    copy->duration = clip_duration(clip);
+    copy->loop = clip->loop;
+    copy->additive = clip->additive;
+    copy->velocity = clip->velocity;
+    copy->root_motion = track_retain(clip->root_motion);
+    for (int i = 0; i < clip->event_count; i++) {
+        if (!clip_add_event(copy, clip->events[i].time, clip->events[i].name, error)) {
+            clip_release(copy);
+            return NULL;
+        }
+    }
+    return copy;
+}
+
+Clip *clip_copy(const Clip *clip, Error *error)
+{
+    Clip *copy = clip_copy_without_tracks(clip, error);
+    if (!copy)
+        return NULL;
+    copy->duration = clip->duration;
+    track_set_release(copy->set);
+    if (track_set_is_private(clip->set)) {
+        clip->set->references++;
+        use_set(copy, clip->set);
+    } else {
+        use_set(copy, track_set_copy(clip->set, error));
+    }
+    if (copy->set)
+        return copy;
+    clip_release(copy);
+    return NULL;
+}
+
+static bool own_tracks(Clip *clip, Error *error)
+{
+    if (clip->set->references == 1)
+        return true;
+    TrackSet *own = track_set_copy(clip->set, error);
+    if (!own)
+        return false;
+    own->revision = clip->set->revision + 1;
+    track_set_release(clip->set);
+    use_set(clip, own);
+    return true;
+}
+
+bool clip_add_track(Clip *clip, Track *track, Error *error)
+{
+    if (!own_tracks(clip, error) || !track_set_add(clip->set, track, error))
+        return false;
+    use_set(clip, clip->set);
+    return true;
+}
+
+Track *clip_track_for(Clip *clip, const char *bone_name, int bone_index, Error *error)
+{
+    if (!own_tracks(clip, error))
+        return NULL;
+    Track *track = track_set_find(clip->set, bone_name, bone_index);
+    if (track)
+        return track;
+    track = track_new(bone_name, bone_index, error);
+    const bool added = track && clip_add_track(clip, track, error);
+    track_release(track);
+    return added ? track : NULL;
+}
+
+Track *clip_track(Clip *clip, const char *bone_name, Error *error)
+{
+    return clip_track_for(clip, bone_name, 0, error);
+}
+
+bool clip_add_event(Clip *clip, double time, const char *name, Error *error)
+{
+    if (!(time >= 0 && time <= LIMIT_MAGNITUDE))
+        return error_set(error, "the time of event \"%s\" must be 0 or more, not %g", name, time);
+    if (!limit_check(clip->event_count + 1, LIMIT_KEYS, "events", error) ||
+        !RESERVE(clip->events, clip->event_capacity, clip->event_count + 1, error))
+        return false;
+    char *copy = memory_copy_text(name, error);
+    if (!copy)
+        return false;
+    int index = clip->event_count++;
+    for (; index > 0 && clip->events[index - 1].time > time; index--)
+        clip->events[index] = clip->events[index - 1];
+    clip->events[index] = (ClipEvent){time, copy};
+    return true;
+}
+
+double clip_duration(const Clip *clip)
+{
+    return clip->duration > 0 ? clip->duration : clip->set->end;
+}
+
+double clip_local_time(const Clip *clip, double time)
+{
+    const double duration = clip_duration(clip);
+    if (time >= 0 && time <= duration)
+        return time;
+    if (!clip->loop || duration == 0)
+        return time < 0 ? 0 : duration;
+    const double remainder = fmod(time, duration);
+    if (remainder == 0)
+        return time > 0 ? duration : 0;
+    return remainder < 0 ? remainder + duration : remainder;
+}
+
+static void archive_events(Archive *archive, Clip *clip)
+{
+    int count = clip->event_count;
+    ARCHIVE(archive, count);
+    if (archive_is_restoring(archive)) {
+        Error error;
+        if (count < 0 || count > LIMIT_KEYS || !RESERVE(clip->events, clip->event_capacity, count, &error)) {
+            archive->failed = true;
+            return;
+        }
+        clip->event_count = count;
+    }
+    for (int i = 0; i < count; i++) {
+        ARCHIVE(archive, clip->events[i].time);
+        archive_text(archive, &clip->events[i].name);
+    }
+}
+
+static void *transfer_clip(Archive *archive, void *thing)
+{
+    Error error;
+    Clip *clip = thing ? thing : NEW(Clip, 1, &error);
+    if (!clip) {
+        archive->failed = true;
+        return NULL;
+    }
+    if (!thing)
+        clip->references = 1;
+    archive_text(archive, &clip->name);
+    ARCHIVE(archive, clip->duration);
+    ARCHIVE(archive, clip->loop);
+    ARCHIVE(archive, clip->additive);
+    ARCHIVE(archive, clip->velocity);
+    archive_track_set(archive, &clip->set);
+    use_set(clip, clip->set);
+    archive_track(archive, &clip->root_motion);
+    archive_events(archive, clip);
+    return clip;
+}
+
+static void retain_clip(void *thing)
+{
+    clip_retain(thing);
+}
+
+void archive_clip(Archive *archive, Clip **clip)
+{
+    static const SharedType type = {transfer_clip, retain_clip};
+    archive_shared(archive, &type, clip);
+}

@@ -1,0 +1,145 @@
+/* A set and its tracks point at each other: the set holds references, and each track tells its holders of an edit.
+ * So whoever samples a clip learns that nothing has changed from one pointer. */
+#include "anim/track_set.h"
+
+#include "core/limit.h"
+#include "core/memory.h"
+
+TrackSet *track_set_new(Error *error)
+{
+    TrackSet *set = NEW(TrackSet, 1, error);
+    if (set)
+        set->references = 1;
+    return set;
+}
+
+static void drop_cache(TrackSet *set)
+{
+    if (set->cache)
+        set->release_cache(set->cache);
+    set->cache = NULL;
+}
+
+static void let_go(const TrackSet *set, Track *track)
+{
+    for (int i = 0; i < track->holder_count; i++) {
+        if (track->holders[i] == set) {
+            track->holders[i] = track->holders[--track->holder_count];
+            break;
+        }
+    }
+    track_release(track);
+}
+
+void track_set_release(TrackSet *set)
+{
+    if (!set || --set->references > 0)
+        return;
+    drop_cache(set);
+    for (int i = 0; i < set->count; i++)
+        let_go(set, set->tracks[i]);
+    names_free(&set->bone_names);
+    free(set->tracks);
+    free(set);
+}
+
+TrackSet *track_set_copy(const TrackSet *set, Error *error)
+{
+    TrackSet *copy = track_set_new(error);
+    for (int i = 0; copy && i < set->count; i++) {
+        Track *track = track_copy(set->tracks[i], error);
+        if (!track || !track_set_add(copy, track, error)) {
+            track_set_release(copy);
+            copy = NULL;
+        }
+        track_release(track);
+    }
+    return copy;
+}
+
+bool track_set_is_private(const TrackSet *set)
+{
+    for (int i = 0; i < set->count; i++)
+        if (set->tracks[i]->references > 1)
+            return false;
+    return true;
+}
+
+Track *track_set_find(const TrackSet *set, const char *bone_name, int bone_index)
+{
+    if (bone_name) {
+        const int found = names_find(&set->bone_names, bone_name);
+        return found < 0 ? NULL : set->tracks[found];
+    }
+    for (int i = 0; i < set->count; i++)
+        if (!set->tracks[i]->bone_name && set->tracks[i]->bone_index == bone_index)
+            return set->tracks[i];
+    return NULL;
+}
+
+bool track_set_add(TrackSet *set, Track *track, Error *error)
+{
+    char label[TRACK_LABEL_SIZE];
+    if (track_set_find(set, track->bone_name, track->bone_index))
+        return error_set(error, "the clip already has a track for bone %s", track_label(label, track));
+    if (!limit_check(set->count + 1, LIMIT_BONES, "tracks", error) ||
+        !RESERVE(track->holders, track->holder_capacity, track->holder_count + 1, error) ||
+        (track->bone_name && !names_set(&set->bone_names, track->bone_name, set->count, error)))
+        return false;
+    if (!RESERVE(set->tracks, set->capacity, set->count + 1, error)) {
+        if (track->bone_name)
+            names_remove(&set->bone_names, track->bone_name);
+        return false;
+    }
+    set->tracks[set->count++] = track_retain(track);
+    track->holders[track->holder_count++] = set;
+    track_set_note_edit(set, track, 0);
+    return true;
+}
+
+void track_set_note_edit(TrackSet *set, const Track *track, double former_end)
+{
+    set->revision++;
+    drop_cache(set);
+    const double end = track_end(track);
+    if (end >= former_end) {
+        set->end = fmax(set->end, end);
+        return;
+    }
+    set->end = 0;
+    for (int i = 0; i < set->count; i++)
+        set->end = fmax(set->end, track_end(set->tracks[i]));
+}
+
+static void *transfer_set(Archive *archive, void *thing)
+{
+    Error error;
+    TrackSet *set = thing ? thing : track_set_new(&error);
+    if (!set) {
+        archive->failed = true;
+        return NULL;
+    }
+    int count = set->count;
+    ARCHIVE(archive, count);
+    for (int i = 0; i < count && !archive->failed; i++) {
+        Track *track = thing ? set->tracks[i] : NULL;
+        archive_track(archive, &track);
+        if (thing)
+            continue;
+        if (archive->failed || !track || !track_set_add(set, track, &error))
+            archive->failed = true;
+        track_release(track);
+    }
+    return set;
+}
+
+static void retain_set(void *thing)
+{
+    ((TrackSet *)thing)->references++;
+}
+
+void archive_track_set(Archive *archive, TrackSet **set)
+{
+    static const SharedType type = {transfer_set, retain_set};
+    archive_shared(archive, &type, set);
+}
