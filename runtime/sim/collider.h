@@ -30,6 +30,18 @@ typedef struct ColliderPose {
     Quat rotation;
 } ColliderPose;
 
+static inline bool shape_is_bounded(const Shape *shape)
+{
+    return shape->type != SHAPE_PLANE && shape->type != SHAPE_HEIGHTFIELD;
+}
+
+/* A pose given within `parent`, in the space that `parent` is in. */
+static inline ColliderPose collider_pose_under(ColliderPose parent, ColliderPose pose)
+{
+    return (ColliderPose){vec3_add(parent.position, quat_rotate(parent.rotation, pose.position)),
+                          quat_mul(parent.rotation, pose.rotation)};
+}
+
 /* A shape over one step. */
 typedef struct Collider {
     Shape shape;

@@ -7,23 +7,23 @@
 
 #include "core/cpu.h"
 #include "sim/collider.h"
+#include "sim/particles.h"
 
 #include <stdint.h>
 
-/* Points are culled against colliders this many at a time. */
-enum { CONTACT_RUN = 32 };
+/* Points are culled against colliders this many blocks at a time. */
+enum { CONTACT_RUN = 4 };
 
-/* A body's points at the end of a pass, about the body's origin. Each array holds a whole number of vectors, at any
- * alignment. A point began the pass at its position less its velocity times the pass's length. */
+/* A body's points at the end of a pass. Each began the pass at its position less its velocity times the pass's length.
+ * Those of no weight are left alone. */
 typedef struct ContactPoints {
-    float *x, *y, *z;
-    float *velocity_x, *velocity_y, *velocity_z;
-    const float *inverse_mass; /* a point with 0 is left alone: pins, and padding */
+    ParticleBlock *blocks;
 
-    /* Optional, all or none. Point i is tied to the place anchor_*[anchors[i]], by no more than reach[i] metres of the
-     * body; an infinite reach is no tie. Where that place is inside a collider, the points that are tied too close to
-     * get out may stay as deep as they must, so that they do not fight their springs. */
-    const float *anchor_x, *anchor_y, *anchor_z;
+    /* Optional, all or none; a slot is 8 * block + lane. The point in slot i is tied to the position in slot
+     * anchors[i] of `anchor_blocks`, by no more than reach[i] metres of the body; an infinite reach is no tie. Where
+     * that place is inside a collider, the points that are tied too close to get out may stay as deep as they must, so
+     * that they do not fight their springs. */
+    const ParticleBlock *anchor_blocks;
     const int32_t *anchors;
     const float *reach;
 } ContactPoints;
@@ -58,8 +58,7 @@ typedef struct ContactPass {
     float fraction; /* of the step that has gone when it ends: 1 for the last */
 } ContactPass;
 
-/* Corrects the positions and velocities of the points from `first` up to `end`, as the last thing in a pass. Runs are
- * counted from `first`, so ranges must not depend on the thread count, or else start at multiples of CONTACT_RUN.
- * `end - first` is a multiple of LANE_COUNT. */
+/* Corrects the positions and velocities of the blocks from `first` up to `end`, as the last thing in a pass. Runs are
+ * counted from `first`, so ranges must not depend on the thread count, or else start at multiples of CONTACT_RUN. */
 KERNEL_DECLARE(void, contacts_solve,
                (Contacts * contacts, const ContactPoints *points, int first, int end, ContactPass pass));
