@@ -4,6 +4,11 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+# A target that a person asks for installs its packages, then makes the rest in parallel.
+SETUP = CC="$(CC)" CPPFLAGS="$(CPPFLAGS)" PKG_CONFIG="$(PKG_CONFIG)" tools/setup
+PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 SHARED_PACKAGES := inih sqlite3 libzstd libxxhash jansson sleef libpng stb libedit
 STATIC_PACKAGES := lua5.4-filesystem lua5.4
@@ -33,10 +38,19 @@ LIBRARY_OBJECTS := $(filter-out $(PROGRAM_OBJECTS),$(OBJECTS))
 # Files built into the program; see runtime/core/embedded.h.
 EMBEDDED := $(sort $(shell find lua $(wildcard runtime/*/embed) -type f))
 
-.PHONY: all clean FORCE
+.PHONY: all setup run clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/runtime
+
+setup:
+	@$(SETUP) build test
+
+run:
+	@$(SETUP) build
+	@$(MAKE) $(PARALLEL) all
+	$(BUILD)/runtime config/demo.ini
+	@echo "The demo is in out/:"; ls -1 out/demo.* | sed 's/^/  /'
 
 $(BUILD)/runtime: $(PROGRAM_OBJECTS) $(BUILD)/libruntime.a
 	@echo "  LD  $@"
@@ -48,19 +62,24 @@ $(BUILD)/libruntime.a: $(LIBRARY_OBJECTS) $(BUILD)/generated/file-list
 	@rm -f $@
 	@$(AR) rcsT $@ $(LIBRARY_OBJECTS)
 
-$(BUILD)/objects/%.o: %.c
+$(BUILD)/objects/%.o: %.c | $(BUILD)/generated/packages-found
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(COMPILE) -o $@ $<
 
-$(BUILD)/objects/%.avx2.o: %.c
+$(BUILD)/objects/%.avx2.o: %.c | $(BUILD)/generated/packages-found
 	@mkdir -p $(@D)
 	@echo "  CC  $< (AVX2)"
 	@$(COMPILE) -mavx2 -DKERNEL_AVX2 -o $@ $<
 
-$(BUILD)/generated/embedded.o: tools/embed $(EMBEDDED) $(BUILD)/generated/file-list
+$(BUILD)/generated/embedded.o: tools/embed $(EMBEDDED) $(BUILD)/generated/file-list | $(BUILD)/generated/packages-found
 	@tools/embed $(EMBEDDED) >$(@:.o=.c)
 	@$(COMPILE) -o $@ $(@:.o=.c)
+
+$(BUILD)/generated/packages-found: tools/packages
+	@$(SETUP) --check build
+	@mkdir -p $(@D)
+	@touch $@
 
 # Changes when a file comes or goes, which no date shows.
 $(BUILD)/generated/file-list: FORCE

@@ -1,13 +1,28 @@
-# The tests that need nothing but this project. Each part is a target of its own.
+# The tests. `make test` runs those that need nothing but this project; docs/contributing.md has the rest.
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o)
 UNIT_SUITES := $(patsubst tests/unit/%_test.c,%,$(filter %_test.c,$(UNIT_SOURCES)))
 RUN_TESTS = RUNTIME=$(abspath $(BUILD)/runtime) $(BUILD)/runtime test
+SANITIZE_CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# A status of its own keeps a finding from passing for the program's "the bakes differ".
+SANITIZER_OPTIONS := ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 
-.PHONY: test test-unit test-lua test-cli
+# Other people's models and their reference poses, which are not part of the project.
+SHARED ?= ../shared
+REFERENCE := $(BUILD)/reference
+PYTHON = $(shell for python in python3 /usr/bin/python3; do $$python -c 'import numpy' 2>/dev/null && echo $$python && break; done)
 
-test: test-unit test-lua test-cli
+.PHONY: test test-unit test-lua test-cli test-golden test-sanitize test-models test-soak test-interop shared-files
+
+test:
+	@$(SETUP) build test
+	@$(MAKE) $(PARALLEL) $(BUILD)/runtime $(BUILD)/unit-tests
+	@$(MAKE) $(PARALLEL) -k --output-sync test-cli test-unit test-lua test-golden
+	@echo "All tests passed."
+
+test-sanitize:
+	@$(SANITIZER_OPTIONS) $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZE_CFLAGS)" test
 
 # CK_RUN_SUITE=NAME runs tests/unit/NAME_test.c alone.
 test-unit: $(BUILD)/unit-tests
@@ -18,6 +33,32 @@ test-lua: $(BUILD)/runtime
 
 test-cli: $(BUILD)/runtime
 	$(RUN_TESTS) tests/cli
+
+test-golden: $(BUILD)/runtime
+	$(if $(wildcard tests/golden/*.ini tests/golden/*_test.lua),$(RUN_TESTS) tests/golden)
+
+test-soak: $(BUILD)/runtime
+	SHARED=$(abspath $(SHARED)) $(RUN_TESTS) tests/soak
+
+test-models: $(BUILD)/runtime shared-files
+	SHARED=$(abspath $(SHARED)) $(RUN_TESTS) tests/models
+
+test-interop: $(BUILD)/runtime shared-files
+	@$(SETUP) interop
+	@$(MAKE) $(PARALLEL) interop-with-tools
+
+.PHONY: interop-with-tools
+interop-with-tools: $(REFERENCE)/installed
+	SHARED=$(abspath $(SHARED)) REFERENCE=$(abspath $(REFERENCE)) PYTHON=$(PYTHON) $(RUN_TESTS) tests/interop
+
+# Node finds packages beside the script that imports them, so the scripts are copied to where those can go.
+$(REFERENCE)/installed: $(wildcard $(SHARED)/reference/package.json $(SHARED)/reference/*.mjs)
+	install -D -m 644 -t $(@D) $^
+	cd $(@D) && npm install --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error
+	@touch $@
+
+shared-files:
+	@test -d $(SHARED)/models || { echo "$(SHARED) has no models/; set SHARED to the folder that does." >&2; exit 1; }
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libruntime.a
 	@echo "  LD  $@"
