@@ -14,3 +14,6 @@ typedef struct Model {
 /* Takes a reference of its own. */
 bool model_add_clip(Model *model, Clip *clip, Error *error);
 void model_free(Model *model);
+
+/* All its meshes as one, where they are in the rest pose, without morph targets. Fails where it has none. */
+Mesh *model_rest_mesh(const Model *model, Error *error);

@@ -4,6 +4,8 @@
 #include "anim/model.h"
 #include "engine/stage.h"
 
-/* The model stays the cache's: share its rig, and copy its clips. */
+/* The model stays the cache's, until the next load: share its rig, and copy its clips. */
 const Model *model_cache_load(Stage *stage, const char *path, Error *error);
+/* Its meshes as one, in the rest pose. That stays the cache's too. */
+Mesh *model_cache_load_mesh(Stage *stage, const char *path, Error *error);
 void model_cache_free(struct ModelCache *cache);

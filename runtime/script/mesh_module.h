@@ -1,0 +1,21 @@
+/* Meshes in Lua. One without a name is a box, and one with a name is an object; both have the same methods. */
+#pragma once
+
+#include "script/binding.h"
+
+/* Of either sort, as it is now. It is borrowed: retain it to keep it. */
+Mesh *check_mesh(lua_State *L, int index);
+Mesh *test_mesh(lua_State *L, int index); /* NULL for anything else */
+
+/* Pushes a box with a reference of its own. Changing that copies the mesh. */
+void push_mesh(lua_State *L, Mesh *mesh);
+
+typedef struct MeshBox {
+    Mesh *mesh;
+    Color color; /* as last given, or unset */
+} MeshBox;
+
+/* For the caller to put a new mesh in. */
+MeshBox *push_empty_mesh(lua_State *L);
+
+extern const luaL_Reg mesh_constructors[];
