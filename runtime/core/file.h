@@ -9,6 +9,9 @@
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 
+/* Opens a file to read. Refuses a folder, a pipe or a device, without waiting on it. */
+FILE *file_open_regular(const char *path, int64_t *size, Error *error);
+
 /* Replaces `contents` with a whole regular file, of at most LIMIT_FILE_SIZE. What a run reads goes through inputs.h
  * instead. */
 bool file_read(const char *path, Buffer *contents, Error *error);

@@ -9,7 +9,7 @@
 typedef enum InputKind {
     INPUT_FILE,      /* its contents, or its absence */
     INPUT_PRESENCE,  /* whether it is absent, a folder or a file, and a file's size */
-    INPUT_FOLDER,    /* the names in it */
+    INPUT_FOLDER,    /* the names in it, but for those of bakes */
     INPUT_VARIABLE,  /* of the environment */
     INPUT_UNTRACKED, /* something that cannot be read twice; the name says what */
     INPUT_KIND_COUNT,

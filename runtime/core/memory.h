@@ -17,6 +17,9 @@ void *memory_new_aligned(size_t count, size_t size, Error *error);
 #define NEW(type, count, error) ((type *)memory_new((size_t)(count), sizeof(type), error))
 #define NEW_ALIGNED(type, count, error) ((type *)memory_new_aligned((size_t)(count), sizeof(type), error))
 
+/* Reports that so much could not be had, and returns NULL. */
+void *memory_refuse(size_t count, size_t size, Error *error);
+
 void *memory_copy(const void *items, size_t count, size_t size, Error *error);
 char *memory_copy_text(const char *text, Error *error);
 

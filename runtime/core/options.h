@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/convert.h"
+#include "core/text.h"
 
 /* Each with the C type of its member. */
 typedef enum OptionType {
@@ -88,7 +89,13 @@ bool options_read(const OptionTable *table, const Value *fields, void *definitio
 /* The options in order, those of the base last; NULL past the end. */
 const Option *options_at(const OptionTable *table, int index);
 const Option *options_find(const OptionTable *table, const char *name);
+void options_suggest(const OptionTable *table, Suggestion *suggestion);
 
 /* One option. Reading gives nil for one that is not set, and borrows from the definition. */
 bool option_set(const Option *option, const Value *value, void *definition, const OptionContext *context, Error *error);
 bool option_get(const Option *option, const void *definition, Arena *arena, Value *value, Error *error);
+
+/* For owners that read an OPTION_VALUE themselves. The first reads a path, relative to the file that named it. The
+ * second puts the place, the subject and the option's name before a message of convert.h, and is always false. */
+bool option_read_path(const Value *value, const OptionContext *context, const char **path, Error *error);
+bool option_prefix(const char *name, const Value *value, const OptionContext *context, Error *error);

@@ -18,6 +18,8 @@ bool text_equal_ignoring_case(const char *a, const char *b); /* ASCII letters on
 bool text_starts_with(const char *text, const char *start);
 bool text_ends_with(const char *text, const char *end);
 bool text_is_utf8(const char *text, size_t length);
+/* The bytes in the character at `text`, of which `length` (at least 1) may be read; 0 where it is not UTF-8. */
+int text_utf8_size(const char *text, size_t length);
 
 /* Whether `text` matches a shell pattern, in which * also matches a slash. A name always matches itself. */
 bool text_matches(const char *pattern, const char *text);

@@ -83,6 +83,9 @@ bool value_new_table(Arena *arena, int item_room, int field_room, Value *table, 
 void value_append(Value *table, Value item);
 void value_add_field(Value *table, const char *key, Value value);
 
+/* From Lua, or written. */
+bool value_is_text(const Value *value);
+
 /* The field of a table under a text key, or NULL. */
 const Value *value_field(const Value *table, const char *key);
 

@@ -1,0 +1,39 @@
+#include "core/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Each formats into a copy first, so that an argument may be the error's own message. */
+
+void error_format(Error *error, const char *format, ...)
+{
+    char message[ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(error->message, message, strlen(message) + 1);
+    error->interrupted = false;
+}
+
+void error_format_before(Error *error, const char *format, ...)
+{
+    char message[ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    strncat(message, error->message, sizeof message - strlen(message) - 1);
+    memcpy(error->message, message, strlen(message) + 1);
+}
+
+void error_format_after(Error *error, const char *format, ...)
+{
+    char ending[ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(ending, sizeof ending - strlen(error->message), format, arguments);
+    va_end(arguments);
+    memcpy(error->message + strlen(error->message), ending, strlen(ending) + 1);
+}

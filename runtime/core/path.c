@@ -1,0 +1,102 @@
+#include "core/path.h"
+
+#include "core/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+char *path_beside(Arena *arena, const char *origin, const char *path, Error *error)
+{
+    if (!origin || path[0] == '/')
+        return arena_copy_text(arena, path, error);
+    return arena_format(arena, error, "%.*s%s", (int)(path_name(origin) - origin), origin, path);
+}
+
+/* Drops "." and doubled slashes. ".." stays, since a link may come before it. */
+static void tidy(char *path)
+{
+    char *end = path;
+    for (const char *next = path; *next;) {
+        if (next[0] == '/' && next[1] == '/')
+            next++;
+        else if (next[0] == '/' && next[1] == '.' && next[2] == '/')
+            next += 2;
+        else
+            *end++ = *next++;
+    }
+    *end = '\0';
+}
+
+char *path_absolute(Arena *arena, const char *path, Error *error)
+{
+    char folder[PATH_MAX] = "";
+    if (path[0] != '/' && !getcwd(folder, sizeof folder)) {
+        error_format(error, "%s: cannot find the current folder: %s", path, strerror(errno));
+        return NULL;
+    }
+    char *absolute = arena_format(arena, error, "%s/%s", folder, path);
+    if (absolute)
+        tidy(absolute);
+    return absolute;
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path)
+{
+    const char *name = path_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : name + strlen(name);
+}
+
+char *path_stem(Arena *arena, const char *path, Error *error)
+{
+    return arena_copy_span(arena, path_name(path), (size_t)(path_extension(path) - path_name(path)), error);
+}
+
+char *path_folder(Arena *arena, const char *path, Error *error)
+{
+    const size_t length = (size_t)(path_name(path) - path);
+    return length == 0 ? arena_copy_text(arena, ".", error)
+                       : arena_copy_span(arena, path, length - (length > 1), error);
+}
+
+bool path_has_extension(const char *path, const char *extension)
+{
+    return text_equal_ignoring_case(path_extension(path), extension);
+}
+
+/* The first %d or %0Nd in the file's name, or NULL. */
+static const char *find_counter(const char *path, size_t *length)
+{
+    enum { MOST_DIGITS = 3 };
+    for (const char *mark = strchr(path_name(path), '%'); mark; mark = strchr(mark + 1, '%')) {
+        const size_t digits = strspn(mark + 1, "0123456789");
+        *length = digits + 2;
+        if (mark[1 + digits] == 'd' && (digits == 0 || (mark[1] == '0' && digits <= MOST_DIGITS)))
+            return mark;
+    }
+    return NULL;
+}
+
+bool path_is_sequence(const char *path)
+{
+    size_t length;
+    return find_counter(path, &length) != NULL;
+}
+
+char *path_in_sequence(Arena *arena, const char *path, int number, Error *error)
+{
+    size_t length;
+    const char *counter = find_counter(path, &length);
+    if (!counter)
+        return arena_copy_text(arena, path, error);
+    const int width = (int)strtol(counter + 1, NULL, 10);
+    return arena_format(arena, error, "%.*s%0*d%s", (int)(counter - path), path, width, number, counter + length);
+}
