@@ -26,3 +26,40 @@ static inline void lanes3_set(Lanes3 *lanes, int lane, Float3 value)
     lanes->y[lane] = value.y;
     lanes->z[lane] = value.z;
 }
+
+/* Ties each particle of a block to its nearest pin. */
+typedef struct TetherBlock {
+    int32_t anchors[LANE_COUNT]; /* which of the body's pins; always a valid index */
+    Lanes reach;                 /* m: as far from it as the springs between allow; infinite where there is no tie */
+} TetherBlock;
+
+/* A slot names one particle: its block times LANE_COUNT, plus its lane. */
+static inline Float3 slot_position(const ParticleBlock *blocks, int slot)
+{
+    return lanes3_get(&blocks[(unsigned)slot / LANE_COUNT].position, (int)((unsigned)slot % LANE_COUNT));
+}
+
+static inline Float3 slot_velocity(const ParticleBlock *blocks, int slot)
+{
+    return lanes3_get(&blocks[(unsigned)slot / LANE_COUNT].velocity, (int)((unsigned)slot % LANE_COUNT));
+}
+
+static inline float slot_weight(const ParticleBlock *blocks, int slot)
+{
+    return blocks[(unsigned)slot / LANE_COUNT].weight[(unsigned)slot % LANE_COUNT];
+}
+
+static inline void slot_set_position(ParticleBlock *blocks, int slot, Float3 position)
+{
+    lanes3_set(&blocks[(unsigned)slot / LANE_COUNT].position, (int)((unsigned)slot % LANE_COUNT), position);
+}
+
+static inline void slot_set_velocity(ParticleBlock *blocks, int slot, Float3 velocity)
+{
+    lanes3_set(&blocks[(unsigned)slot / LANE_COUNT].velocity, (int)((unsigned)slot % LANE_COUNT), velocity);
+}
+
+static inline void slot_set_weight(ParticleBlock *blocks, int slot, float weight)
+{
+    blocks[(unsigned)slot / LANE_COUNT].weight[(unsigned)slot % LANE_COUNT] = weight;
+}
