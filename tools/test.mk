@@ -44,7 +44,7 @@ test-models: $(BUILD)/runtime shared-files
 	SHARED=$(abspath $(SHARED)) $(RUN_TESTS) tests/models
 
 test-interop: $(BUILD)/runtime shared-files
-	@$(SETUP) interop
+	@$(SETUP) node interop
 	@$(MAKE) $(PARALLEL) interop-with-tools
 
 .PHONY: interop-with-tools

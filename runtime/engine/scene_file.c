@@ -109,6 +109,7 @@ static bool lay_section(Section *section, const Section *layer, Error *error)
             if (!is_include(layer, &layer->entries[i]))
                 section->entries[count++] = layer->entries[i];
         section->count = count;
+        section->declared |= layer->place != NULL;
     }
     names_free(&replaced);
     return ok;
@@ -226,7 +227,7 @@ static Section *find_target(SceneFile *scene, char *target, const Place *place, 
 /* Where a file declares parameters, an override may not invent another. */
 static bool check_declared(const Section *section, const char *key, Error *error)
 {
-    if (section->id != SECTION_PARAMS || !section->place->file || section_entry(section, key))
+    if (section->id != SECTION_PARAMS || !section->declared || section_entry(section, key))
         return true;
     Suggestion suggestion = {.wrong = key};
     for (int i = 0; i < section->count; i++)
@@ -235,34 +236,35 @@ static bool check_declared(const Section *section, const char *key, Error *error
     return suggestion_append(&suggestion, error);
 }
 
-static bool apply_override(SceneFile *scene, const char *assignment, const Place *place, Error *error)
+bool scene_file_set(SceneFile *scene, Entry entry, const Place **replaced, Error *error)
 {
-    const Span whole = span_of(assignment);
-    const size_t equals = strcspn(assignment, "=");
-    char *target = span_copy(scene->arena, span_trim(span_before(whole, equals)), error);
-    Entry entry = {.text = span_copy(scene->arena, span_trim(span_after(whole, equals)), error), .place = place};
-    if (!target || !entry.text)
-        return false;
-    if (equals == whole.length || !strchr(target, '.') || text_ends_with(target, "."))
+    if (!strchr(entry.key, '.') || text_ends_with(entry.key, "."))
         return error_set(error, "expected SECTION.KEY=VALUE, as in params.speed=2");
-    Section *section = find_target(scene, target, place, &entry.key, error);
-    if (!section || !check_declared(section, entry.key, error))
-        return false;
-
-    Section layer = {.id = section->id};
-    bool ok = section_add(&layer, scene->arena, entry, error);
+    char *target = arena_copy_text(scene->arena, entry.key, error);
+    Section *section = target ? find_target(scene, target, entry.place, &entry.key, error) : NULL;
+    Section layer = {.id = section ? section->id : SECTION_OBJECT};
+    bool ok = section && check_declared(section, entry.key, error) && section_add(&layer, scene->arena, entry, error);
     if (ok && is_include(&layer, &layer.entries[0]))
-        ok = error_set(error, "only a scene file can include another");
+        ok = error_set(error, "include can only be given in the [scene] of a file");
+    if (ok && replaced) {
+        const Entry *before = section_entry(section, layer.entries[0].key);
+        *replaced = before ? before->place : NULL;
+    }
     ok = ok && lay_section(section, &layer, error);
     free(layer.entries);
     return ok;
 }
 
-bool scene_file_override(SceneFile *scene, const char *assignment, const char *label, Error *error)
+bool scene_file_override(SceneFile *scene, const char *assignment, Error *error)
 {
+    const Span whole = span_of(assignment);
+    const size_t equals = strcspn(assignment, "=");
     Place *place = ARENA_NEW(scene->arena, Place, 1, error);
-    if (!place)
+    const char *label = arena_format(scene->arena, error, "--set %s", assignment);
+    const char *key = span_copy(scene->arena, span_trim(span_before(whole, equals < whole.length ? equals : 0)), error);
+    const char *text = span_copy(scene->arena, span_trim(span_after(whole, equals)), error);
+    if (!place || !label || !key || !text)
         return false;
     place->label = label;
-    return apply_override(scene, assignment, place, error) || place_prefix(place, error);
+    return scene_file_set(scene, (Entry){key, text, place}, NULL, error) || place_prefix(place, error);
 }

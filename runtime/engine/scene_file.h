@@ -33,6 +33,7 @@ typedef struct Section {
     const Kind *kind; /* of an object */
     const char *name;
     const Place *place; /* of its header; NULL where the scene has no such section */
+    bool declared;      /* by a file, and not only by an override */
     Entry *entries;
     int count, capacity;
 } Section;
@@ -52,8 +53,12 @@ bool scene_file_parse(SceneFile *scene, const char *path, Bytes contents, Error 
 /* A file and those that it includes, laid over what `scene` holds. */
 bool scene_file_read(SceneFile *scene, const char *path, Inputs *inputs, Error *error);
 
-/* "SECTION.KEY=VALUE" replaces every value of that key. Messages about it start with `label`, which is borrowed. */
-bool scene_file_override(SceneFile *scene, const char *assignment, const char *label, Error *error);
+/* Replaces every value of the key that `entry` names as SECTION.KEY. Where `replaced` is not NULL, it gets the place of
+ * a value that went, or NULL. */
+bool scene_file_set(SceneFile *scene, Entry entry, const Place **replaced, Error *error);
+
+/* The same from the command line's SECTION.KEY=VALUE. */
+bool scene_file_override(SceneFile *scene, const char *assignment, Error *error);
 
 void scene_file_free(SceneFile *scene);
 

@@ -64,7 +64,7 @@ static void add_written(Value *table, const char *key, const char *text, const P
     table->table.fields[table->table.field_count - 1].key = value_written(key, place);
 }
 
-/* Nil for a section that is absent. [sweep] keeps its quotes, since each value there is read again on its own. */
+/* Nil for a section that is absent. */
 static bool section_to_table(Arena *arena, const Section *section, Value *table, Error *error)
 {
     *table = (Value){0};
@@ -76,8 +76,7 @@ static bool section_to_table(Arena *arena, const Section *section, Value *table,
     for (int i = 0; i < section->count; i++) {
         const Entry *entry = &section->entries[i];
         Span span = span_of(entry->text);
-        const char *text =
-            section->id != SECTION_SWEEP && span_unquote(&span) ? span_copy(arena, span, error) : entry->text;
+        const char *text = span_unquote(&span) ? span_copy(arena, span, error) : entry->text;
         if (!text)
             return false;
         add_written(table, entry->key, text, entry->place);
@@ -204,20 +203,45 @@ static bool read_sections(Settings *settings, SceneFile *file, Inputs *inputs, E
     if (settings->limits.memory == 0)
         settings->limits.memory = (int64_t)(memory_installed() / 100 * DEFAULT_MEMORY_PERCENT);
     return section_to_table(arena, &file->sections[SECTION_EXPORT], &settings->export_section, error) &&
-           section_to_table(arena, &file->sections[SECTION_RENDER], &settings->render_section, error) &&
-           section_to_table(arena, &file->sections[SECTION_SWEEP], &settings->sweep_section, error);
+           section_to_table(arena, &file->sections[SECTION_RENDER], &settings->render_section, error);
+}
+
+static bool apply_axis(SceneFile *file, const Sweep *sweep, const SweepAxis *axis, int variant, Error *error)
+{
+    char digits[NUMBER_TEXT_SIZE];
+    const Entry entry = {axis->key, arena_copy_text(file->arena, sweep_value(axis, variant, digits), error),
+                         axis->place};
+    const Place *replaced = NULL;
+    if (!entry.text || !scene_file_set(file, entry, &replaced, error))
+        return false;
+    for (const SweepAxis *earlier = sweep->axes; earlier < axis; earlier++)
+        if (earlier->place == replaced)
+            return error_set(error, "[sweep] %s is given twice", axis->key);
+    if (replaced && replaced->label)
+        return error_set(error, "[sweep] varies %s, so %s would do nothing; use --set sweep.%s=VALUES", axis->key,
+                         replaced->label, axis->key);
+    return true;
+}
+
+static bool apply_variant(SceneFile *file, const Sweep *sweep, int variant, Error *error)
+{
+    if (variant < 0 || variant > sweep->variant_count)
+        return error_set(error, "there is no variant %d; [sweep] has %d", variant, sweep->variant_count);
+    for (int i = 0; variant > 0 && i < sweep->axis_count; i++)
+        if (!apply_axis(file, sweep, &sweep->axes[i], variant, error))
+            return place_prefix(sweep->axes[i].place, error);
+    return true;
 }
 
 static bool read_layers(Settings *settings, SceneFile *file, Overrides overrides, Inputs *inputs, Error *error)
 {
     if (settings->path && !settings->is_bare_script && !scene_file_read(file, settings->path, inputs, error))
         return false;
-    for (int i = 0; i < overrides.count; i++) {
-        const char *label = arena_format(file->arena, error, "--set %s", overrides.items[i]);
-        if (!label || !scene_file_override(file, overrides.items[i], label, error))
+    for (int i = 0; i < overrides.count; i++)
+        if (!scene_file_override(file, overrides.items[i], error))
             return false;
-    }
-    return true;
+    return sweep_read(file->arena, &file->sections[SECTION_SWEEP], &settings->sweep, error) &&
+           apply_variant(file, &settings->sweep, overrides.variant, error);
 }
 
 bool settings_load(Settings *settings, const char *path, Overrides overrides, Inputs *inputs, Error *error)

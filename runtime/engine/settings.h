@@ -4,6 +4,7 @@
 #include "core/hash.h"
 #include "core/inputs.h"
 #include "engine/object.h"
+#include "engine/sweep.h"
 #include "engine/world_options.h"
 
 /* [scene] */
@@ -51,7 +52,8 @@ typedef struct Settings {
     ObjectSection *objects;
     int object_count;
     /* Tables of written values, or nil where the section is absent. The layers that they are for read them. */
-    Value export_section, render_section, sweep_section;
+    Value export_section, render_section;
+    Sweep sweep;
     Arena arena;
 } Settings;
 
@@ -59,6 +61,7 @@ typedef struct Settings {
 typedef struct Overrides {
     const char *const *items;
     int count;
+    int variant; /* of [sweep], from 1, whose values are applied last; 0 for none */
 } Overrides;
 
 /* `path` is a scene, a .lua script, or NULL for the defaults. Scene files are logged in `inputs`, which may be NULL.
