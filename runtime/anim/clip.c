@@ -41,6 +41,7 @@ void clip_release(Clip *clip)
     free(clip->events);
     track_set_release(clip->set);
     track_release(clip->root_motion);
+    rig_release(clip->rig);
     free(clip->name);
     free(clip);
 }
@@ -55,6 +56,20 @@ bool clip_rename(Clip *clip, const char *name, Error *error)
     return true;
 }
 
+bool clips_remember_rig(Clip *const *clips, int count, const Rig *rig, Error *error)
+{
+    Rig *bones = rig_new(error);
+    bool ok = bones != NULL;
+    for (int i = 0; ok && i < rig->bone_count; i++)
+        ok = rig_add_bone(bones, rig->bones[i].name, rig->bones[i].parent, rig->bones[i].rest, error);
+    for (int i = 0; ok && i < count; i++) {
+        rig_release(clips[i]->rig);
+        clips[i]->rig = rig_retain(bones);
+    }
+    rig_release(bones);
+    return ok;
+}
+
 Clip *clip_copy_without_tracks(const Clip *clip, Error *error)
 {
     Clip *copy = clip_new(clip->name, error);
@@ -65,6 +80,7 @@ Clip *clip_copy_without_tracks(const Clip *clip, Error *error)
     copy->additive = clip->additive;
     copy->velocity = clip->velocity;
     copy->root_motion = track_retain(clip->root_motion);
+    copy->rig = clip->rig ? rig_retain(clip->rig) : NULL;
     for (int i = 0; i < clip->event_count; i++) {
         if (!clip_add_event(copy, clip->events[i].time, clip->events[i].name, error)) {
             clip_release(copy);
@@ -136,7 +152,7 @@ bool clip_add_event(Clip *clip, double time, const char *name, Error *error)
 {
     if (!(time >= 0 && time <= LIMIT_MAGNITUDE))
         return error_set(error, "the time of event \"%s\" must be 0 or more, not %g", name, time);
-    if (!limit_check(clip->event_count + 1, LIMIT_KEYS, "events", error) ||
+    if (!limit_check(clip->event_count + 1, LIMIT_EVENTS, "events", error) ||
         !RESERVE(clip->events, clip->event_capacity, clip->event_count + 1, error))
         return false;
     char *copy = memory_copy_text(name, error);
@@ -173,7 +189,7 @@ static void archive_events(Archive *archive, Clip *clip)
     ARCHIVE(archive, count);
     if (archive_is_restoring(archive)) {
         Error error;
-        if (count < 0 || count > LIMIT_KEYS || !RESERVE(clip->events, clip->event_capacity, count, &error)) {
+        if (count < 0 || count > LIMIT_EVENTS || !RESERVE(clip->events, clip->event_capacity, count, &error)) {
             archive->failed = true;
             return;
         }
@@ -203,6 +219,7 @@ static void *transfer_clip(Archive *archive, void *thing)
     archive_track_set(archive, &clip->set);
     use_set(clip, clip->set);
     archive_track(archive, &clip->root_motion);
+    archive_rig(archive, &clip->rig);
     archive_events(archive, clip);
     return clip;
 }

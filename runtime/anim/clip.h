@@ -1,7 +1,10 @@
 /* An animation: tracks that name their bones, so that it plays on any skeleton that has them. */
 #pragma once
 
+#include "anim/rig.h"
 #include "anim/track_set.h"
+
+enum { LIMIT_EVENTS = 1 << 16 }; /* of one clip */
 
 typedef struct ClipEvent {
     double time;
@@ -24,6 +27,7 @@ typedef struct Clip {
     int event_count, event_capacity;
     Track *root_motion; /* the travel that was taken out of the tracks, from the identity at time 0; or NULL */
     Vec3 velocity;      /* travel for a clip that has no root motion, in metres a second */
+    Rig *rig; /* the bones that it was made for, with no parts: they say which way is up for a root bone. Or NULL. */
 } Clip;
 
 /* Empty and looping, with one reference. */
@@ -36,6 +40,9 @@ void clip_release(Clip *clip);
 Clip *clip_copy(const Clip *clip, Error *error);
 /* The same with no tracks, and with its duration fixed at the original's. */
 Clip *clip_copy_without_tracks(const Clip *clip, Error *error);
+
+/* Gives each clip one shared copy of the rig's bones. */
+bool clips_remember_rig(Clip *const *clips, int count, const Rig *rig, Error *error);
 
 bool clip_rename(Clip *clip, const char *name, Error *error);
 

@@ -143,17 +143,26 @@ bool track_set_curve(Track *track, TrackChannel channel, const Curve *curve, Err
     return true;
 }
 
-static bool are_in_range(const double *numbers, int count)
+static bool are_in_range(const double *numbers, int64_t count)
 {
-    for (int i = 0; numbers && i < count; i++)
+    for (int64_t i = 0; numbers && i < count; i++)
         if (!(fabs(numbers[i]) <= LIMIT_MAGNITUDE))
             return false;
     return true;
 }
 
-static Quat quat_at(const double *numbers)
+bool track_check_range(const Track *track, Error *error)
 {
-    return (Quat){numbers[0], numbers[1], numbers[2], numbers[3]};
+    for (int channel = 0; channel < TRACK_CHANNEL_COUNT; channel++) {
+        const Curve *curve = &track->curves[channel];
+        const int64_t count = (int64_t)curve->key_count * curve->width;
+        char label[TRACK_LABEL_SIZE];
+        if (!are_in_range(curve->values, count) || !are_in_range(curve->in_tangents, count) ||
+            !are_in_range(curve->out_tangents, count))
+            return error_set(error, "a %s key of bone %s would be beyond %g", track_channel_names[channel],
+                             track_label(label, track), LIMIT_MAGNITUDE);
+    }
+    return true;
 }
 
 static bool check_key(const Curve *curve, TrackChannel channel, const Key *key, Error *error)
@@ -166,7 +175,7 @@ static bool check_key(const Curve *curve, TrackChannel channel, const Key *key, 
     if (!are_in_range(&key->time, 1) || !are_in_range(key->value, key->width) ||
         !are_in_range(key->in_tangent, key->width) || !are_in_range(key->out_tangent, key->width))
         return error_set(error, "a %s key holds a number that is not finite, or is beyond %g", name, LIMIT_MAGNITUDE);
-    if (channel == TRACK_ROTATION && quat_dot(quat_at(key->value), quat_at(key->value)) == 0)
+    if (channel == TRACK_ROTATION && quat_dot(quat_from_numbers(key->value), quat_from_numbers(key->value)) == 0)
         return error_set(error, "the rotation key at %g s has no length", key->time);
     return limit_check(key->width, LIMIT_MORPH_WEIGHTS, "morph weights", error) &&
            limit_check(curve->key_count + 1, LIMIT_KEYS, "keys", error);
@@ -214,6 +223,14 @@ bool track_add_key(Track *track, TrackChannel channel, const Key *key, Error *er
     curve->key_count += !replaces;
     tell_holders(track, 0);
     return true;
+}
+
+Key curve_key(const Curve *curve, int index)
+{
+    const size_t first = (size_t)index * (size_t)curve->width;
+    return (Key){curve->times[index], curve->width, curve->values + first,
+                 curve->in_tangents ? curve->in_tangents + first : NULL,
+                 curve->out_tangents ? curve->out_tangents + first : NULL};
 }
 
 int curve_find(const Curve *curve, double time)
@@ -272,13 +289,26 @@ void curve_sample(const Curve *curve, double time, double *value)
     interpolate(curve, locate(curve, time), value);
 }
 
+void curve_sample_cubic(const Curve *curve, double time, double *value, double *slope)
+{
+    const Span span = locate(curve, time);
+    interpolate(curve, span, value);
+    const double t = span.fraction, seconds = curve->times[span.key + 1] - curve->times[span.key];
+    for (int i = 0; i < curve->width; i++) {
+        const size_t from = (size_t)span.key * (size_t)curve->width + (size_t)i, to = from + (size_t)curve->width;
+        slope[i] = (curve->values[to] - curve->values[from]) * 6 * t * (1 - t) / seconds;
+        if (curve->in_tangents)
+            slope[i] += (1 - t) * (1 - 3 * t) * curve->out_tangents[from] + t * (3 * t - 2) * curve->in_tangents[to];
+    }
+}
+
 Quat curve_sample_rotation(const Curve *curve, double time)
 {
     const Span span = locate(curve, time);
-    const Quat from = quat_normalize(quat_at(curve_value(curve, span.key)));
+    const Quat from = quat_normalize(quat_from_numbers(curve_value(curve, span.key)));
     if (span.fraction == 0)
         return from;
-    const Quat to = quat_normalize(quat_at(curve_value(curve, span.key + 1)));
+    const Quat to = quat_normalize(quat_from_numbers(curve_value(curve, span.key + 1)));
     if (curve->interpolation == INTERPOLATE_LINEAR)
         return quat_slerp(from, to, span.fraction);
     if (curve->interpolation == INTERPOLATE_NLERP)
@@ -287,7 +317,7 @@ Quat curve_sample_rotation(const Curve *curve, double time)
         return quat_nlerp(from, to, ease(span.fraction));
     double value[4] = {0};
     interpolate(curve, span, value);
-    return quat_dot(quat_at(value), quat_at(value)) > 0 ? quat_normalize(quat_at(value)) : from;
+    return quat_dot(quat_from_numbers(value), quat_from_numbers(value)) > 0 ? quat_normalize(quat_from_numbers(value)) : from;
 }
 
 static Vec3 sample_vector(const Curve *curve, double time, Vec3 rest)
@@ -296,7 +326,7 @@ static Vec3 sample_vector(const Curve *curve, double time, Vec3 rest)
         return rest;
     double value[3] = {0};
     curve_sample(curve, time, value);
-    return (Vec3){value[0], value[1], value[2]};
+    return vec3_from_numbers(value);
 }
 
 Trs track_sample(const Track *track, double time, Trs rest)

@@ -40,6 +40,24 @@ static inline const double *curve_value(const Curve *curve, int key)
     return curve->values + (size_t)key * (size_t)curve->width;
 }
 
+static inline Vec3 vec3_from_numbers(const double *numbers)
+{
+    return (Vec3){numbers[0], numbers[1], numbers[2]};
+}
+
+static inline Quat quat_from_numbers(const double *numbers)
+{
+    return (Quat){numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
+static inline void quat_to_numbers(Quat q, double *numbers)
+{
+    numbers[0] = q.x;
+    numbers[1] = q.y;
+    numbers[2] = q.z;
+    numbers[3] = q.w;
+}
+
 /* The last key at or before `time`, or -1. */
 int curve_find(const Curve *curve, double time);
 
@@ -48,6 +66,9 @@ int curve_find(const Curve *curve, double time);
  * tangents lead. */
 void curve_sample(const Curve *curve, double time, double *value);
 Quat curve_sample_rotation(const Curve *curve, double time);
+
+/* A cubic curve's numbers between two keys, not normalised, and their rates of change. */
+void curve_sample_cubic(const Curve *curve, double time, double *value, double *slope);
 
 /* Shared by counted references, so that a script may go on editing a track that a clip holds. */
 typedef struct Track {
@@ -77,11 +98,17 @@ typedef struct Key {
     const double *in_tangent, *out_tangent; /* or NULL */
 } Key;
 
+/* It points into the curve. */
+Key curve_key(const Curve *curve, int index);
+
 /* In any order, though appending is cheapest; a key at the same time is replaced. Refuses what is not finite. */
 bool track_add_key(Track *track, TrackChannel channel, const Key *key, Error *error);
 
 /* Puts a copy of `curve` in the place of a channel's keys. */
 bool track_set_curve(Track *track, TrackChannel channel, const Curve *curve, Error *error);
+
+/* Fails where keys that were changed in place have left the range that track_add_key allows. */
+bool track_check_range(const Track *track, Error *error);
 
 /* The time of the last key, or 0 where there is none after 0. */
 double track_end(const Track *track);

@@ -1,0 +1,58 @@
+/* What is read from a clip besides poses, and the tools that make one clip from another. A tool leaves its input
+ * alone, and returns a clip with one reference, or NULL. */
+#pragma once
+
+#include "anim/clip.h"
+#include "core/arena.h"
+
+enum { LIMIT_PASSED_EVENTS = 1 << 20 }; /* in one span of time */
+
+/* Past this many passes, a double no longer tells one from the next. */
+#define LIMIT_PASSES 1e15
+
+/* The events passed in playing from one time to another, in that order and with their times on that timeline. An
+ * event where a pass begins counts when play leaves it, and any other when play reaches it, so spans that follow on
+ * from each other share none. The names are the clip's. */
+bool clip_events_between(const Clip *clip, double from, double to, Arena *arena, ClipEvent **events, int *count,
+                         Error *error);
+
+typedef struct RootMotionRequest {
+    const char *bone_name; /* or NULL, for `bone_index` */
+    int bone_index;
+    const Rig *rig; /* gives the space above the bone. NULL takes the clip's, and failing that the identity. */
+    Vec3 axes;      /* 1 for each axis of the skeleton's space whose travel is taken, else 0 */
+    bool yaw;
+} RootMotionRequest;
+
+/* A clip in which the bone keeps to where it starts, and whose root motion puts it back. */
+Clip *clip_extract_root_motion(const Clip *clip, const RootMotionRequest *request, Error *error);
+
+/* How the character moves between two times, as seen from itself at the first. The scale is 1. */
+bool clip_root_motion(const Clip *clip, double from, double to, Trs *motion, Error *error);
+
+typedef struct Retarget {
+    const Rig *source, *target;
+    const int *sources; /* for each bone of the target, the source's bone that drives it, or NO_BONE */
+    double reference;   /* the time that matches the target's rest pose; NaN for the source's rest */
+    const Quat *turn;   /* from the source's space to the target's; NULL finds it among the quarter turns */
+} Retarget;
+
+Clip *clip_retarget(const Clip *clip, const Retarget *request, Error *error);
+
+/* The pose that one track's differences are taken from. */
+typedef struct TrackReference {
+    Trs pose;
+    const double *morphs; /* as many as the track has; NULL for zeros */
+} TrackReference;
+
+/* `references` has an item for each track. */
+Clip *clip_additive(const Clip *clip, const TrackReference *references, Error *error);
+
+/* The part between two times within the clip, moved to start at 0. */
+Clip *clip_slice(const Clip *clip, double from, double to, Error *error);
+
+/* Of the same length: over its last `seconds`, the gap between its end and its start is eased away. */
+Clip *clip_looped(const Clip *clip, double seconds, Error *error);
+
+/* With fewer keys. No joint of the rig, at that scale in the world, moves by more than `tolerance`. */
+Clip *clip_reduce(const Clip *clip, const Rig *rig, Vec3 scale, double tolerance, Error *error);

@@ -1,0 +1,18 @@
+/* How two skeletons in matching poses compare: which way each faces, where the hips are, how long the legs. */
+#pragma once
+
+#include "anim/clip_work.h"
+
+typedef struct RetargetFit {
+    Quat turn;    /* from the source's space to the target's */
+    double scale; /* from the source's lengths to the target's */
+    int hips;     /* of the target; NO_BONE where there are no legs */
+    double source_floor, target_floor; /* the height of the lowest driven joint, both in the target's directions */
+} RetargetFit;
+
+/* `sources` is as in Retarget. `turn` may be NULL. */
+bool retarget_fit(const ClipPose *source, const ClipPose *target, const int *sources, const Quat *turn, Arena *arena,
+                  RetargetFit *fit, Error *error);
+
+/* The nearest bone above one of the target that is driven, or NO_BONE. */
+int retarget_driven_parent(const Rig *target, const int *sources, int bone);
