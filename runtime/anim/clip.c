@@ -201,6 +201,32 @@ static void archive_events(Archive *archive, Clip *clip)
     }
 }
 
+static void *transfer_bones(Archive *archive, void *thing)
+{
+    Error error;
+    Rig *rig = thing ? thing : rig_new(&error);
+    int count = rig ? rig->bone_count : 0;
+    archive->failed = archive->failed || !rig;
+    ARCHIVE(archive, count);
+    for (int i = 0; rig && i < count && !archive->failed; i++) {
+        Bone bone = thing ? rig->bones[i] : (Bone){0};
+        archive_text(archive, &bone.name);
+        ARCHIVE(archive, bone.parent);
+        ARCHIVE(archive, bone.rest);
+        if (thing)
+            continue;
+        archive->failed =
+            archive->failed || !bone.name || !rig_add_bone(rig, bone.name, bone.parent, bone.rest, &error);
+        free(bone.name);
+    }
+    return rig;
+}
+
+static void retain_bones(void *thing)
+{
+    rig_retain(thing);
+}
+
 static void *transfer_clip(Archive *archive, void *thing)
 {
     Error error;
@@ -219,7 +245,8 @@ static void *transfer_clip(Archive *archive, void *thing)
     archive_track_set(archive, &clip->set);
     use_set(clip, clip->set);
     archive_track(archive, &clip->root_motion);
-    archive_rig(archive, &clip->rig);
+    static const SharedType bones = {transfer_bones, retain_bones};
+    archive_shared(archive, &bones, &clip->rig);
     archive_events(archive, clip);
     return clip;
 }
