@@ -9,5 +9,5 @@
  * `inputs`, which may be NULL. Errors start with the path, and leave the model empty. */
 bool model_read(const char *path, Model *model, Inputs *inputs, const Host *host, Error *error);
 
-/* The triangles of a model file as one mesh, in its rest pose. */
-Mesh *model_read_mesh(const char *path, Inputs *inputs, const Host *host, Error *error);
+/* Whether the path ends in the extension of a format that is read. */
+bool model_has_extension(const char *path);

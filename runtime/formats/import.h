@@ -1,0 +1,41 @@
+/* What the readers of model files share. */
+#pragma once
+
+#include "anim/model.h"
+#include "core/host.h"
+#include "core/inputs.h"
+
+/* One file being read. */
+typedef struct Import {
+    const char *path;
+    Model *model; /* with an empty rig, to fill */
+    Inputs *inputs;
+    Buffer warnings; /* lines, which are shown only if the read succeeds */
+    Arena arena;
+    Error *error;
+} Import;
+
+void import_warn(Import *import, const char *format, ...) PRINTF_LIKE(2);
+
+/* Makes names unique, in place. Of those that are equal, the first one that is `preferred` (which may be NULL) or else
+ * the first keeps its name, and the others get _2, _3, ... One that is NULL or empty becomes `stem` and its index
+ * from 1. A name that is already unique never changes. */
+bool import_unique_names(Import *import, const char **names, const bool *preferred, int count, const char *stem);
+
+/* Gives a mesh's morph targets these names, made unique. */
+bool import_name_morphs(Import *import, Mesh *mesh, const char **names);
+
+/* Scales each vertex's weights to a sum of 1, and moves the used slots first. The skin's last joint is a spare that
+ * vertices with no weight follow; it is dropped where there are none. */
+bool import_finish_skin(Import *import, Skin *skin);
+
+/* A texture from the bytes of an image, or from a file. One that is missing, or is neither PNG nor JPEG, gives a
+ * warning and NULL. */
+bool import_texture(Import *import, Bytes bytes, const char *label, Texture **texture);
+bool import_texture_file(Import *import, const char *path, Texture **texture);
+
+/* mat4_decompose, with a warning where the bone's matrix has shear to lose. */
+Trs import_decompose(Import *import, const Mat4 *matrix, const char *bone);
+
+/* Ends a read: shows the warnings, or on failure puts the path before the message and empties the model. */
+bool import_finish(Import *import, bool ok, const Host *host);
