@@ -1,0 +1,64 @@
+/* A clip's keys, rearranged for sampling on one list of bones.
+ *
+ * A stream is one channel of up to eight bones of a block, with a row of vectors at each of its key times. Linear and
+ * step curves are merged onto the union of their times, which changes no value; so a table is at most eight times its
+ * keys, however unrelated their times. Streams with equal times share one index, so most clips are searched once for
+ * each sample, and a seek costs what playback costs. */
+#pragma once
+
+#include "anim/clip.h"
+#include "anim/pose.h"
+#include "anim/rig.h"
+#include "core/host.h"
+
+/* At least two times in order, with as many even buckets laid over them. */
+typedef struct KeyTimes {
+    int count;
+    double *times;
+    double buckets_per_second;
+    int *bucket_keys; /* for each bucket and one more, the last key before it, or else the first key */
+} KeyTimes;
+
+static inline int key_times_bucket(const KeyTimes *keys, double time)
+{
+    return int_min((int)((time - keys->times[0]) * keys->buckets_per_second), keys->count - 1);
+}
+
+typedef enum StreamKind {
+    STREAM_REST,     /* no keys: copies the rest pose */
+    STREAM_CONSTANT, /* one key, and no times */
+    STREAM_STEP,
+    STREAM_LERP,
+    STREAM_SLERP,
+    STREAM_NLERP,
+    STREAM_CUBIC, /* each key is its value, then its tangents in and out */
+} StreamKind;
+
+typedef struct PoseStream {
+    LaneMask lanes; /* those that it sets */
+    Lanes *keys;    /* [key][width] */
+    KeyTimes *times;
+    int block;
+    uint8_t row, width, kind;
+    bool whole;      /* it sets every bone of the block */
+    bool owns_times; /* otherwise an earlier stream does */
+} PoseStream;
+
+/* Morph weights are few, and are sampled from the clip itself. */
+typedef struct MorphBinding {
+    int track, bone;
+} MorphBinding;
+
+struct PoseTable {
+    PoseTable *next; /* of the same clip, for other bones */
+    Hash bone_names;
+    PoseStream *streams; /* later ones write over earlier ones */
+    int stream_count;
+    KeyedBlock *keyed;
+    MorphBinding *morphs;
+    int morph_count;
+};
+
+/* The table of a clip for a rig whose names hash to `bone_names`. It is built on first use and again after an edit,
+ * and the clip holds it. Warns of tracks that name no bone, and fails where none names one. */
+const PoseTable *pose_table_for(Clip *clip, const Rig *rig, const Hash *bone_names, const Host *host, Error *error);

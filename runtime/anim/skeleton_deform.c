@@ -1,0 +1,224 @@
+/* A skeleton's meshes as it poses them: morph targets first, then the joints. The work is done about the skeleton's
+ * own origin, where floats are precise. */
+#include "anim/deform.h"
+#include "anim/skeleton_state.h"
+
+/* Vertices that are morphed at a time, so that they stay in the nearest cache. */
+enum { RUN_LENGTH = 512 };
+
+static PaletteMatrix palette_matrix(const Mat4 *matrix)
+{
+    const double *m = matrix->m;
+    return (PaletteMatrix){
+        {(float)m[0], (float)m[4], (float)m[8], (float)m[12], (float)m[1], (float)m[5], (float)m[9], (float)m[13]},
+        {(float)m[2], (float)m[6], (float)m[10], (float)m[14]}};
+}
+
+static Mat4 joint_matrix(Skeleton *skeleton, const Skin *skin, int joint)
+{
+    const Mat4 world = skeleton_world_offset(skeleton, skin->bones[joint]);
+    return mat4_mul(&world, &skin->inverse_binds[joint]);
+}
+
+Mat4 skeleton_skin_matrix(Skeleton *skeleton, const Skin *skin, int joint)
+{
+    const Mat4 world = skeleton_world(skeleton, skin->bones[joint]);
+    return mat4_mul(&world, &skin->inverse_binds[joint]);
+}
+
+/* Dual quaternions hold no scale, so a joint's matrix is split into a stretch, blended linearly, and the rigid motion
+ * that follows (Kavan and others, "Geometric Skinning with Approximate Dual Quaternion Blending"). */
+typedef struct SplitJoint {
+    Mat4 stretch;
+    Quat rotation;
+    Vec3 pivot;  /* where the joint is in the mesh */
+    Vec3 target; /* where the pose has it */
+    int next;    /* another joint on the same bone, or -1 */
+} SplitJoint;
+
+static void set_translation(Mat4 *matrix, Vec3 translation)
+{
+    matrix->m[12] = translation.x;
+    matrix->m[13] = translation.y;
+    matrix->m[14] = translation.z;
+}
+
+static SplitJoint split_joint(Skeleton *skeleton, const Skin *skin, int joint)
+{
+    Mat4 matrix = joint_matrix(skeleton, skin, joint), bind = MAT4_IDENTITY;
+    mat4_invert(&skin->inverse_binds[joint], &bind);
+    SplitJoint split = {.rotation = mat4_decompose(&matrix).rotation, .pivot = mat4_column(&bind, 3)};
+    split.target = mat4_point(&matrix, split.pivot);
+    set_translation(&matrix, (Vec3){0, 0, 0});
+    const Mat4 unturn = mat4_compose((Trs){.rotation = quat_conjugate(split.rotation), .scale = {1, 1, 1}});
+    split.stretch = mat4_mul(&unturn, &matrix);
+    return split;
+}
+
+/* Moves each stretch so that it agrees at the joint with that of the joint above, which keeps limbs in one piece.
+ * `bone_joints` has room for each bone. */
+static void join_stretches(const Skeleton *skeleton, const Skin *skin, SplitJoint *splits, int *bone_joints)
+{
+    for (int bone = 0; bone < skeleton->bone_count; bone++)
+        bone_joints[bone] = -1;
+    for (int joint = 0; joint < skin->joint_count; joint++) {
+        splits[joint].next = bone_joints[skin->bones[joint]];
+        bone_joints[skin->bones[joint]] = joint;
+    }
+    for (int bone = 0; bone < skeleton->bone_count; bone++) {
+        const int parent = skeleton->parents[bone], above = parent == NO_BONE ? -1 : bone_joints[parent];
+        for (int joint = bone_joints[bone]; above >= 0 && joint >= 0; joint = splits[joint].next) {
+            SplitJoint *split = &splits[joint];
+            set_translation(&split->stretch, vec3_sub(mat4_point(&splits[above].stretch, split->pivot),
+                                                      mat4_direction(&split->stretch, split->pivot)));
+        }
+        if (bone_joints[bone] < 0)
+            bone_joints[bone] = above;
+    }
+}
+
+static Lanes dual_quaternion(const SplitJoint *split)
+{
+    const Quat real = split->rotation;
+    const Vec3 t = vec3_sub(split->target, quat_rotate(real, mat4_point(&split->stretch, split->pivot)));
+    const Quat dual = quat_scale(quat_mul((Quat){t.x, t.y, t.z, 0}, real), 0.5);
+    return (Lanes){(float)real.x, (float)real.y, (float)real.z, (float)real.w,
+                   (float)dual.x, (float)dual.y, (float)dual.z, (float)dual.w};
+}
+
+static bool prepare_dual(Skeleton *skeleton, const Skin *skin, Deformation *deformation, Error *error)
+{
+    const size_t size = (size_t)skin->joint_count * (sizeof(PaletteMatrix) + sizeof(Lanes) + sizeof(SplitJoint)) +
+                        (size_t)skeleton->bone_count * sizeof(int);
+    PaletteMatrix *matrices = skeleton_scratch(skeleton, size, error);
+    if (!matrices)
+        return false;
+    Lanes *duals = (Lanes *)(matrices + skin->joint_count);
+    SplitJoint *splits = (SplitJoint *)(duals + skin->joint_count);
+    for (int joint = 0; joint < skin->joint_count; joint++)
+        splits[joint] = split_joint(skeleton, skin, joint);
+    join_stretches(skeleton, skin, splits, (int *)(splits + skin->joint_count));
+    for (int joint = 0; joint < skin->joint_count; joint++) {
+        matrices[joint] = palette_matrix(&splits[joint].stretch);
+        duals[joint] = dual_quaternion(&splits[joint]);
+    }
+    *deformation = (Deformation){.matrices = matrices, .dual_quaternions = duals, .skin = skin};
+    return true;
+}
+
+static bool prepare_part(Skeleton *skeleton, const Part *part, Deformation *deformation, Error *error)
+{
+    const Skin *skin = part->skin;
+    if (skin && skin->method == SKIN_DUAL_QUATERNION)
+        return prepare_dual(skeleton, skin, deformation, error);
+    const int joint_count = skin ? skin->joint_count : 1;
+    PaletteMatrix *matrices = skeleton_scratch(skeleton, (size_t)joint_count * sizeof(PaletteMatrix), error);
+    if (!matrices)
+        return false;
+    for (int joint = 0; joint < joint_count; joint++) {
+        const Mat4 matrix = skin ? joint_matrix(skeleton, skin, joint) : skeleton_world_offset(skeleton, part->bone);
+        matrices[joint] = palette_matrix(&matrix);
+    }
+    *deformation = (Deformation){.matrices = matrices, .skin = skin};
+    return true;
+}
+
+/* `base` plus `weight` times `deltas`, in `sum`. Returns `sum`. */
+static const Float3 *displace(Float3 *sum, const Float3 *base, const Float3 *deltas, float weight, int count)
+{
+    float *to = (float *)sum;
+    const float *from = (const float *)base, *by = (const float *)deltas;
+    int i = 0;
+    for (; i + LANE_COUNT <= 3 * count; i += LANE_COUNT)
+        lanes_store(to + i, lanes_load(from + i) + lanes_load(by + i) * weight);
+    for (; i < 3 * count; i++)
+        to[i] = from[i] + by[i] * weight;
+    return sum;
+}
+
+/* Up to RUN_LENGTH vertices from `first`. Returns how many. */
+static int deform_run(const Skeleton *skeleton, const Part *part, const Deformation *deformation, int first,
+                      Float3 *positions, Float3 *normals)
+{
+    const Mesh *mesh = part->mesh;
+    Float3 morphed_positions[RUN_LENGTH], morphed_normals[RUN_LENGTH];
+    VertexRun run = {.first = first,
+                     .count = int_min(RUN_LENGTH, mesh->vertex_count - first),
+                     .positions = mesh->positions + first,
+                     .normals = normals ? mesh->normals + first : NULL,
+                     .out_positions = positions,
+                     .out_normals = normals};
+    for (int i = 0; i < mesh->morph_count; i++) {
+        const MorphTarget *target = &mesh->morphs[i];
+        const float weight = skeleton->morphs[part->first_morph + i];
+        if (weight != 0)
+            run.positions = displace(morphed_positions, run.positions, target->positions + first, weight, run.count);
+        if (weight != 0 && normals && target->normals)
+            run.normals = displace(morphed_normals, run.normals, target->normals + first, weight, run.count);
+    }
+    KERNEL_FOR(skeleton_simd(skeleton), deform_vertices)(deformation, &run);
+    return run.count;
+}
+
+static bool deform_part(Skeleton *skeleton, const Part *part, Vec3 origin, Float3 *positions, Float3 *normals,
+                        Error *error)
+{
+    Deformation deformation;
+    if (!prepare_part(skeleton, part, &deformation, error))
+        return false;
+    deformation.origin = float3_from_vec3(origin);
+    for (int first = 0; first < part->mesh->vertex_count; first += RUN_LENGTH)
+        deform_run(skeleton, part, &deformation, first, positions + first, normals ? normals + first : NULL);
+    return true;
+}
+
+bool skeleton_part_vertices(Skeleton *skeleton, int part, Float3 *positions, Float3 *normals, Error *error)
+{
+    return deform_part(skeleton, &skeleton->rig->parts[part], skeleton->placement.translation, positions, normals,
+                       error);
+}
+
+bool skeleton_part_offsets(Skeleton *skeleton, int part, Float3 *offsets, Error *error)
+{
+    return deform_part(skeleton, &skeleton->rig->parts[part], (Vec3){0, 0, 0}, offsets, NULL, error);
+}
+
+typedef struct Box {
+    Vec3 low, high;
+} Box;
+
+static void box_include(Box *box, Vec3 point)
+{
+    box->low = vec3_min(box->low, point);
+    box->high = vec3_max(box->high, point);
+}
+
+static bool box_include_part(Box *box, Skeleton *skeleton, const Part *part, Error *error)
+{
+    Deformation deformation;
+    if (!prepare_part(skeleton, part, &deformation, error))
+        return false;
+    for (int first = 0; first < part->mesh->vertex_count; first += RUN_LENGTH) {
+        Float3 offsets[RUN_LENGTH];
+        const int count = deform_run(skeleton, part, &deformation, first, offsets, NULL);
+        Box grown = *box;
+        for (int i = 0; i < count; i++)
+            box_include(&grown, vec3_add(vec3_from_float3(offsets[i]), skeleton->placement.translation));
+        *box = grown;
+    }
+    return true;
+}
+
+bool skeleton_bounds(Skeleton *skeleton, Vec3 *low, Vec3 *high, Error *error)
+{
+    Box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (int i = 0; i < skeleton->rig->part_count; i++)
+        if (!box_include_part(&box, skeleton, &skeleton->rig->parts[i], error))
+            return false;
+    if (box.low.x > box.high.x)
+        for (int bone = skeleton->bone_count > 0 ? 0 : NO_BONE; bone < skeleton->bone_count; bone++)
+            box_include(&box, skeleton_joint(skeleton, bone));
+    *low = box.low;
+    *high = box.high;
+    return true;
+}

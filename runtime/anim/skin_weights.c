@@ -1,0 +1,183 @@
+/* Skins from weights that are given, and from distances. */
+#include "anim/skin_weights.h"
+
+#include "core/memory.h"
+
+enum { NEAREST_COUNT = 4, VERTICES_BETWEEN_INTERRUPTS = 256 };
+
+/* A smaller share of a vertex's greatest weight is dropped. */
+#define NEGLIGIBLE_SHARE 1e-4
+
+/* Each bone's matrix at rest, on the heap. */
+static Mat4 *rest_matrices(const Rig *rig, Error *error)
+{
+    if (rig->bone_count == 0) {
+        error_format(error, "the skeleton has no bones to skin a mesh to; add them first");
+        return NULL;
+    }
+    Mat4 *matrices = NEW(Mat4, rig->bone_count, error);
+    for (int i = 0; matrices && i < rig->bone_count; i++) {
+        const Bone *bone = &rig->bones[i];
+        const Mat4 local = mat4_compose(bone->rest);
+        matrices[i] = bone->parent == NO_BONE ? local : mat4_mul(&matrices[bone->parent], &local);
+    }
+    return matrices;
+}
+
+/* Also finds the most influences that one vertex has. */
+static bool check_coverage(int vertex_count, const Influence *influences, int count, int *most, Error *error)
+{
+    *most = 1;
+    for (int vertex = 0, at = 0; vertex < vertex_count; vertex++) {
+        const int first = at;
+        while (at < count && influences[at].vertex == vertex)
+            at++;
+        if (at == first)
+            return error_set(error, "vertex %d has no weight above 0", vertex + 1);
+        *most = int_max(*most, at - first);
+    }
+    return true;
+}
+
+/* Fills `joints` with each bone's joint counted from 1, or 0 for one that is not used. Returns how many are. */
+static int number_joints(int *joints, int bone_count, const Influence *influences, int count)
+{
+    for (int i = 0; i < count; i++)
+        joints[influences[i].bone] = 1;
+    int joint_count = 0;
+    for (int bone = 0; bone < bone_count; bone++)
+        if (joints[bone])
+            joints[bone] = ++joint_count;
+    return joint_count;
+}
+
+static bool bind_joints(Skin *skin, const Rig *rig, const Mat4 *rests, const int *joints, Error *error)
+{
+    for (int bone = 0; bone < rig->bone_count; bone++) {
+        if (!joints[bone])
+            continue;
+        skin->bones[joints[bone] - 1] = bone;
+        if (!mat4_invert(&rests[bone], &skin->inverse_binds[joints[bone] - 1]))
+            return error_set(error, "bone \"%s\" has no size at rest, so no mesh can follow it", rig->bones[bone].name);
+    }
+    return true;
+}
+
+static void fill_weights(Skin *skin, const int *joints, const Influence *influences, int count)
+{
+    for (int at = 0, end = 0; at < count;) {
+        double total = 0;
+        for (; end < count && influences[end].vertex == influences[at].vertex; end++)
+            total += influences[end].weight;
+        for (int slot = influences[at].vertex * skin->influence_count; at < end; at++, slot++) {
+            skin->joints[slot] = (uint16_t)(joints[influences[at].bone] - 1);
+            skin->weights[slot] = (float)(influences[at].weight / total);
+        }
+    }
+}
+
+Skin *skin_from_influences(const Rig *rig, int vertex_count, const Influence *influences, int count, Error *error)
+{
+    int most = 0;
+    Mat4 *rests = rest_matrices(rig, error);
+    int *joints = rests ? NEW(int, rig->bone_count, error) : NULL;
+    Skin *skin = NULL;
+    if (joints && check_coverage(vertex_count, influences, count, &most, error))
+        skin = skin_new(number_joints(joints, rig->bone_count, influences, count), vertex_count, most, error);
+    if (skin && bind_joints(skin, rig, rests, joints, error)) {
+        fill_weights(skin, joints, influences, count);
+    } else {
+        skin_release(skin);
+        skin = NULL;
+    }
+    free(joints);
+    free(rests);
+    return skin;
+}
+
+typedef struct Segment {
+    int bone;
+    Vec3 start, along;
+} Segment;
+
+/* Writes at most two for each bone, and returns how many. */
+static int list_segments(const Rig *rig, const Mat4 *rests, Segment *segments)
+{
+    for (int bone = 0; bone < rig->bone_count; bone++) {
+        const int parent = rig->bones[bone].parent;
+        const Vec3 joint = mat4_column(&rests[bone], 3);
+        const Vec3 along = parent == NO_BONE ? (Vec3){0} : vec3_sub(joint, mat4_column(&rests[parent], 3));
+        segments[bone] = (Segment){bone, joint, along};
+    }
+    int count = rig->bone_count;
+    for (int bone = 0; bone < rig->bone_count; bone++) {
+        const int parent = rig->bones[bone].parent;
+        if (parent == NO_BONE)
+            continue;
+        segments[parent].along = (Vec3){0};
+        segments[count++] = (Segment){parent, segments[parent].start, segments[bone].along};
+    }
+    return count;
+}
+
+static double square_distance(const Segment *segment, Vec3 point)
+{
+    const Vec3 offset = vec3_sub(point, segment->start);
+    const double square = vec3_dot(segment->along, segment->along);
+    const double t = square > 0 ? scalar_clamp(vec3_dot(offset, segment->along) / square, 0, 1) : 0;
+    const Vec3 across = vec3_add_scaled(offset, segment->along, -t);
+    return vec3_dot(across, across);
+}
+
+/* Writes a vertex's influences, given its square distance from each bone, and returns how many. The pull of the
+ * nearest bone left out is taken from the others, so that weights do not jump where one bone takes another's place. */
+static int weigh_vertex(int vertex, const double *squares, int bone_count, Influence *influences)
+{
+    double nearest[NEAREST_COUNT + 1] = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
+    int closest = 0;
+    for (int bone = 0; bone < bone_count; bone++) {
+        int place = NEAREST_COUNT;
+        if (!(squares[bone] < nearest[place]))
+            continue;
+        for (; place > 0 && squares[bone] < nearest[place - 1]; place--)
+            nearest[place] = nearest[place - 1];
+        nearest[place] = squares[bone];
+        closest = place == 0 ? bone : closest;
+    }
+    const double left_out = nearest[0] / nearest[NEAREST_COUNT], floor = left_out * left_out;
+    int count = 0;
+    for (int bone = 0; bone < bone_count && count < NEAREST_COUNT; bone++) {
+        const double ratio = squares[bone] == nearest[0] ? 1 : nearest[0] / squares[bone];
+        if (ratio * ratio - floor > NEGLIGIBLE_SHARE * (1 - floor))
+            influences[count++] = (Influence){vertex, bone, ratio * ratio - floor};
+    }
+    if (count == 0) /* five bones tie */
+        influences[count++] = (Influence){vertex, closest, 1};
+    return count;
+}
+
+Skin *skin_from_distances(const Rig *rig, const Mesh *mesh, const Host *host, Error *error)
+{
+    Mat4 *rests = rest_matrices(rig, error);
+    Segment *segments = rests ? NEW(Segment, 2 * rig->bone_count, error) : NULL;
+    double *squares = segments ? NEW(double, rig->bone_count, error) : NULL;
+    Influence *influences = squares ? NEW(Influence, NEAREST_COUNT * mesh->vertex_count, error) : NULL;
+    bool ok = influences != NULL;
+    const int segment_count = ok ? list_segments(rig, rests, segments) : 0;
+    int count = 0;
+    for (int vertex = 0; ok && vertex < mesh->vertex_count; vertex++) {
+        for (int i = 0; i < segment_count; i++) {
+            const double square = square_distance(&segments[i], vec3_from_float3(mesh->positions[vertex]));
+            if (i < rig->bone_count || square < squares[segments[i].bone])
+                squares[segments[i].bone] = square;
+        }
+        count += weigh_vertex(vertex, squares, rig->bone_count, influences + count);
+        ok = vertex % VERTICES_BETWEEN_INTERRUPTS != 0 || host_continue(host, error);
+    }
+    Skin *skin = ok ? skin_from_influences(rig, mesh->vertex_count, influences, count, error) : NULL;
+    free(influences);
+    free(squares);
+    free(segments);
+    free(rests);
+    return skin;
+}

@@ -1,0 +1,18 @@
+/* Binding a mesh to a rig. The mesh is in the rig's own space and fits its rest pose. */
+#pragma once
+
+#include "anim/rig.h"
+#include "core/host.h"
+
+typedef struct Influence {
+    int vertex, bone;
+    double weight; /* above 0 */
+} Influence;
+
+/* From influences in order of vertex, then of bone. Each vertex needs one; its weights are scaled to sum to 1. The
+ * skin's joints are the bones that are named, in the rig's order. */
+Skin *skin_from_influences(const Rig *rig, int vertex_count, const Influence *influences, int count, Error *error);
+
+/* Gives each vertex up to four bones, by the inverse fourth power of its distance from them. A bone reaches from its
+ * joint to each of its children; one that has none goes on as far again as it is from its parent. */
+Skin *skin_from_distances(const Rig *rig, const Mesh *mesh, const Host *host, Error *error);
