@@ -19,13 +19,10 @@ enum { CONTACT_RUN = 4 };
 typedef struct ContactPoints {
     ParticleBlock *blocks;
 
-    /* Optional, all or none; a slot is 8 * block + lane. The point in slot i is tied to the position in slot
-     * anchors[i] of `anchor_blocks`, by no more than reach[i] metres of the body; an infinite reach is no tie. Where
-     * that place is inside a collider, the points that are tied too close to get out may stay as deep as they must, so
-     * that they do not fight their springs. */
-    const ParticleBlock *anchor_blocks;
-    const int32_t *anchors;
-    const float *reach;
+    /* Optional, both or neither. Where a pin is inside a collider, the points that are tied too close to it to get
+     * out may stay as deep as they must, so that they do not fight their springs. */
+    const TetherBlock *tethers; /* by block */
+    const Float4 *anchors;      /* the pins, as the pass ends */
 } ContactPoints;
 
 /* What contact needs to know of a body for one step. */
@@ -59,6 +56,6 @@ typedef struct ContactPass {
 } ContactPass;
 
 /* Corrects the positions and velocities of the blocks from `first` up to `end`, as the last thing in a pass. Runs are
- * counted from `first`, so ranges must not depend on the thread count, or else start at multiples of CONTACT_RUN. */
+ * counted from `first`, so ranges must not depend on the thread count. */
 KERNEL_DECLARE(void, contacts_solve,
                (Contacts * contacts, const ContactPoints *points, int first, int end, ContactPass pass));

@@ -136,18 +136,16 @@ LANES_INLINE bool find_hits(Contacts *contacts, const Bounds *bounds)
 /* How deep in the shape each point may stay, for being tied to a place inside it. */
 LANES_INLINE Lanes allowed_depth(ShapeType type, const PlacedShape *shape, const ContactPoints *points, int i)
 {
-    const int first_slot = i * LANE_COUNT;
-    const Lanes zero = lanes_splat(0), reach = lanes_load(&points->reach[first_slot]) * USABLE_REACH;
+    const TetherBlock *tether = &points->tethers[i];
+    const Lanes zero = lanes_splat(0), reach = tether->reach * USABLE_REACH;
     const bool is_round = type == SHAPE_CAPSULE;
     const unsigned tied = lanes_bits(lanes_less(reach, is_round ? shape->radius : lanes_splat(INFINITY)));
     if (!tied)
         return zero;
     Lanes3 anchor = {zero, zero, zero};
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        if (!(tied >> lane & 1))
-            continue;
-        const int32_t slot = points->anchors[first_slot + lane];
-        lanes3_set(&anchor, lane, lanes3_get(&points->anchor_blocks[slot / LANE_COUNT].position, slot % LANE_COUNT));
+        const Float4 pin = points->anchors[tether->anchors[lane]];
+        lanes3_set(&anchor, lane, (Float3){pin.x, pin.y, pin.z});
     }
     return lanes_max(-shape_separation(type, shape, lanes3_sub(anchor, shape->position)).distance - reach, zero);
 }
@@ -201,7 +199,7 @@ LANES_INLINE uint32_t collide_shape(ShapeType type, const Run *run, const Collid
         const Lanes3 relative = lanes3_sub(points->blocks[i].velocity, surface);
         Separation gap =
             shape_separation(type, &shape, lanes3_sub(offset, lanes3_scale(relative, lanes_splat(run->seconds))));
-        if (points->reach && (!run->anchor_owner || run->anchor_owner == collider->owner))
+        if (points->tethers && (!run->anchor_owner || run->anchor_owner == collider->owner))
             gap.distance += allowed_depth(type, &shape, points, i);
         const Response response = respond(gap, relative, block->friction[lane], run->seconds);
         apply(&points->blocks[i], near & lanes_less(lanes_splat(0), response.push), &response);
