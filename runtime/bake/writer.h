@@ -3,9 +3,6 @@
 #pragma once
 
 #include "bake/reader.h"
-#include "core/host.h"
-
-#define BAKE_PARTIAL_SUFFIX ".partial"
 
 typedef struct BakeWriter BakeWriter;
 
@@ -14,7 +11,8 @@ typedef struct BakeWriter BakeWriter;
 BakeWriter *bake_writer_open(const char *path, const Host *host, Error *error);
 
 /* Then one of these two, with no reader open on PATH.partial. The first starts with no frames. The second keeps the
- * frames and checkpoints up to `last_frame`, of PATH.partial or else of a copy of PATH. */
+ * frames and checkpoints up to `last_frame`, of PATH.partial or else of a copy of PATH; it does not
+ * look for damage in them, which bake_check does. Either may be called again, to start over. */
 bool bake_writer_start(BakeWriter *writer, const BakeHeader *header, Error *error);
 bool bake_writer_continue(BakeWriter *writer, bool from_partial, int last_frame, Error *error);
 

@@ -1,0 +1,299 @@
+/* All of a frame's channels are compressed together, so that thousands of small ones cost what one large one does. */
+#include "bake/frame_codec.h"
+
+#include "bake/reader.h"
+
+#include <string.h>
+
+enum { WORD = sizeof(uint32_t) };
+
+static void free_room(CodecRoom *room)
+{
+    packer_free(&room->packer);
+    buffer_free(&room->extras);
+    buffer_free(&room->predictors);
+    buffer_free(&room->residuals);
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        buffer_free(&room->planes[plane]);
+}
+
+/* Gives a buffer this size, keeping its contents only if that is the size that it has. */
+static bool resize(Buffer *buffer, size_t size, Error *error)
+{
+    if (buffer->size != size || buffer->failed) {
+        buffer_clear(buffer);
+        buffer_extend(buffer, size);
+    }
+    return buffer_check(buffer, error);
+}
+
+static uint32_t *words_of(const Buffer *buffer)
+{
+    return (uint32_t *)(void *)buffer->data;
+}
+
+static size_t item_words(const Channel *channel)
+{
+    return (size_t)channel->component_count * channel_type_size(channel->type) / WORD;
+}
+
+static Hash digest_of(int32_t number, double time, Hash layout, const Buffer *values)
+{
+    const Hash hashes[] = {layout, hash_bytes(values->data, values->size)};
+    uint8_t bytes[sizeof number + sizeof time + sizeof hashes];
+    memcpy(bytes, &number, sizeof number);
+    memcpy(bytes + sizeof number, &time, sizeof time);
+    memcpy(bytes + sizeof number + sizeof time, hashes, sizeof hashes);
+    return hash_bytes(bytes, sizeof bytes);
+}
+
+static bool gather_values(const Frame *frame, Buffer *values, Error *error)
+{
+    buffer_clear(values);
+    for (int i = 0; i < frame->channel_count; i++)
+        buffer_write(values, frame->channels[i].values, channel_size(&frame->channels[i]));
+    return buffer_check(values, error);
+}
+
+bool frame_digest(const Frame *frame, Hash *digest, Error *error)
+{
+    Buffer layout = {0}, values = {0};
+    const bool ok = layout_encode(frame, &asset_hash_links, &layout, error) && gather_values(frame, &values, error);
+    if (ok)
+        *digest = digest_of(frame->number, frame->time, hash_bytes(layout.data, layout.size), &values);
+    buffer_free(&layout);
+    buffer_free(&values);
+    return ok;
+}
+
+static bool store_layout(FrameEncoder *encoder, const Frame *frame, Hash hash, Error *error)
+{
+    AssetStore *store = &encoder->store;
+    const AssetLinks links = asset_storing_links(store);
+    bool found;
+    if (!store->has(store->context, hash, &found, error))
+        return false;
+    return found || (frame_validate_layout(frame, error) && layout_encode(frame, &links, &encoder->layout, error) &&
+                     store->put(store->context, hash, buffer_bytes(&encoder->layout), error));
+}
+
+/* What the digest leaves out. */
+static bool encode_extras(FrameEncoder *encoder, const Frame *frame, Buffer *out, Error *error)
+{
+    const AssetLinks links = asset_storing_links(&encoder->store);
+    Buffer *extras = &encoder->room.extras;
+    buffer_clear(extras);
+    buffer_write_u8(extras, frame->has_floor);
+    if (frame->has_floor)
+        buffer_write_f64(extras, frame->floor);
+    buffer_write_u32(extras, (uint32_t)frame->drawn_mesh_count);
+    for (int i = 0; i < frame->drawn_mesh_count; i++)
+        if (!links.write(links.context, ASSET_MESH, frame->drawn_meshes[i], extras, error))
+            return false;
+    buffer_write_u32(extras, (uint32_t)frame->drawing.size);
+    buffer_write(extras, frame->drawing.data, frame->drawing.size);
+    buffer_write(extras, frame->script_data.data, frame->script_data.size);
+    return buffer_check(&frame->drawing, error) && buffer_check(&frame->script_data, error) &&
+           buffer_check(extras, error) && block_write(&encoder->room.packer, buffer_bytes(extras), out, error);
+}
+
+static void predict_channels(FrameEncoder *encoder, const Frame *frame)
+{
+    CodecRoom *room = &encoder->room;
+    size_t offset = 0;
+    for (int i = 0; i < frame->channel_count; i++) {
+        const size_t count = channel_size(&frame->channels[i]) / WORD;
+        room->predictors.data[i] = 0;
+        if (count == 0)
+            continue;
+        const Words words = {
+            .now = words_of(&encoder->values) + offset,
+            .before = encoder->since_key > 0 ? words_of(&encoder->last_values) + offset : NULL,
+            .count = count,
+            .width = item_words(&frame->channels[i]),
+        };
+        const int predictor = residual_choose(&words);
+        residual_encode(&words, predictor, words_of(&room->residuals) + offset, words_of(&encoder->spare));
+        room->predictors.data[i] = (uint8_t)predictor;
+        offset += count;
+    }
+}
+
+static bool encode_values(FrameEncoder *encoder, const Frame *frame, Buffer *out, Error *error)
+{
+    CodecRoom *room = &encoder->room;
+    const size_t size = encoder->values.size;
+    uint8_t *planes[PLANE_COUNT];
+    if (!resize(&room->predictors, (size_t)frame->channel_count, error) || !resize(&room->residuals, size, error) ||
+        !resize(&encoder->spare, size, error))
+        return false;
+    predict_channels(encoder, frame);
+    if (!block_write(&room->packer, buffer_bytes(&room->predictors), out, error))
+        return false;
+    /* The spare words have done their work, and are just the size of the planes. */
+    for (size_t plane = 0; plane < PLANE_COUNT; plane++)
+        planes[plane] = size > 0 ? encoder->spare.data + plane * (size / WORD) : NULL;
+    residual_split(words_of(&room->residuals), size / WORD, planes);
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        if (!block_write(&room->packer, (Bytes){planes[plane], size / WORD}, out, error))
+            return false;
+    return true;
+}
+
+bool frame_encode(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *digest, Error *error)
+{
+    const Hash last_layout = encoder->layout_hash;
+    encoder->layout_hash = (Hash){0};
+    if (!layout_encode(frame, &asset_hash_links, &encoder->layout, error))
+        return false;
+    const Hash layout = hash_bytes(encoder->layout.data, encoder->layout.size);
+    const bool same_layout = hash_equal(layout, last_layout);
+    if (!same_layout && !store_layout(encoder, frame, layout, error))
+        return false;
+    encoder->since_key = same_layout ? (encoder->since_key + 1) % KEY_FRAME_INTERVAL : 0;
+
+    const Buffer older = encoder->last_values;
+    encoder->last_values = encoder->values;
+    encoder->values = older;
+    buffer_write_u8(out, (uint8_t)encoder->since_key);
+    buffer_write_f64(out, frame->time);
+    buffer_write(out, &layout, sizeof layout);
+    if (!frame_validate_values(frame, error) || !gather_values(frame, &encoder->values, error) ||
+        !encode_values(encoder, frame, out, error) || !encode_extras(encoder, frame, out, error))
+        return false;
+    *digest = digest_of(frame->number, frame->time, layout, &encoder->values);
+    encoder->layout_hash = layout;
+    return true;
+}
+
+void frame_encoder_free(FrameEncoder *encoder)
+{
+    buffer_free(&encoder->layout);
+    buffer_free(&encoder->values);
+    buffer_free(&encoder->last_values);
+    buffer_free(&encoder->spare);
+    free_room(&encoder->room);
+    *encoder = (FrameEncoder){0};
+}
+
+static bool malformed(Error *error)
+{
+    return error_set(error, "its bytes are malformed");
+}
+
+int frame_bytes_since_key(Bytes bytes)
+{
+    return bytes.size > 0 ? bytes.data[0] % KEY_FRAME_INTERVAL : 0;
+}
+
+static bool read_residuals(CodecRoom *room, Reader *in, size_t size, Error *error)
+{
+    uint8_t *planes[PLANE_COUNT];
+    for (int plane = 0; plane < PLANE_COUNT; plane++) {
+        if (!block_read(&room->packer, in, &room->planes[plane], error))
+            return false;
+        if (room->planes[plane].size != size / WORD)
+            return malformed(error);
+        planes[plane] = room->planes[plane].data;
+    }
+    if (!resize(&room->residuals, size, error))
+        return false;
+    residual_join(planes, size / WORD, words_of(&room->residuals));
+    return true;
+}
+
+static bool decode_values(FrameDecoder *decoder, Reader *in, Error *error)
+{
+    const Layout *layout = &decoder->layout;
+    CodecRoom *room = &decoder->room;
+    if (!block_read(&room->packer, in, &room->predictors, error) ||
+        !read_residuals(room, in, layout->values_size, error) || !resize(&decoder->values, layout->values_size, error))
+        return false;
+    if (room->predictors.size != (size_t)layout->channel_count)
+        return malformed(error);
+    size_t offset = 0;
+    for (int i = 0; i < layout->channel_count; i++) {
+        const size_t count = channel_size(&layout->channels[i]) / WORD;
+        const int predictor = room->predictors.data[i];
+        if (predictor >= PREDICTOR_COUNT || (decoder->since_key == 0 && (predictor & PREDICT_FROM_LAST_FRAME)))
+            return malformed(error);
+        if (count > 0)
+            residual_decode(words_of(&decoder->values) + offset, words_of(&room->residuals) + offset, count,
+                            item_words(&layout->channels[i]), predictor);
+        offset += count;
+    }
+    return true;
+}
+
+bool frame_decode(FrameDecoder *decoder, Bytes bytes, Error *error)
+{
+    Reader in = {.rest = bytes};
+    const int since_key = reader_u8(&in);
+    const double time = reader_f64(&in);
+    Hash layout;
+    reader_read(&in, &layout, sizeof layout);
+    const bool follows =
+        decoder->has_frame && since_key == decoder->since_key + 1 && hash_equal(layout, decoder->layout.hash);
+    decoder->has_frame = false;
+    if (in.failed || !isfinite(time) || since_key >= KEY_FRAME_INTERVAL || (since_key > 0 && !follows))
+        return malformed(error);
+    const AssetLinks links = asset_cache_links(&decoder->assets);
+    decoder->time = time;
+    decoder->since_key = since_key;
+    decoder->has_frame = layout_load(&decoder->layout, layout, &decoder->assets.store, &links, error) &&
+                         decode_values(decoder, &in, error) &&
+                         block_read(&decoder->room.packer, &in, &decoder->room.extras, error);
+    return decoder->has_frame;
+}
+
+static bool decode_drawn_mesh(FrameDecoder *decoder, Reader *in, Frame *frame, Error *error)
+{
+    const AssetLinks links = asset_cache_links(&decoder->assets);
+    void *mesh = NULL;
+    int index;
+    const bool ok = links.read(links.context, ASSET_MESH, in, &mesh, error) && (mesh || malformed(error)) &&
+                    frame_add_drawn_mesh(frame, mesh, &index, error);
+    mesh_release(mesh);
+    return ok;
+}
+
+static bool decode_extras(FrameDecoder *decoder, Frame *frame, Error *error)
+{
+    Reader in = {.rest = buffer_bytes(&decoder->room.extras)};
+    frame->has_floor = reader_u8(&in);
+    frame->floor = frame->has_floor ? reader_f64(&in) : 0;
+    for (uint32_t left = reader_u32(&in); left > 0; left--)
+        if (!decode_drawn_mesh(decoder, &in, frame, error))
+            return false;
+    const size_t drawing_size = reader_u32(&in);
+    const void *drawing = reader_take(&in, drawing_size, 1);
+    if (in.failed || !isfinite(frame->floor))
+        return malformed(error);
+    buffer_write(&frame->drawing, drawing, drawing_size);
+    buffer_write(&frame->script_data, in.rest.data, in.rest.size);
+    return buffer_check(&frame->drawing, error) && buffer_check(&frame->script_data, error);
+}
+
+bool frame_decoder_fill(FrameDecoder *decoder, int number, Frame *frame, Hash *digest, Error *error)
+{
+    frame_clear(frame);
+    frame->number = number;
+    frame->time = decoder->time;
+    if (!layout_fill(&decoder->layout, decoder->values.data, frame, error) ||
+        !(hash_equal(decoder->validated_layout, decoder->layout.hash) || frame_validate_layout(frame, error)) ||
+        !frame_validate_values(frame, error) || !decode_extras(decoder, frame, error))
+        return false;
+    decoder->validated_layout = decoder->layout.hash;
+    asset_cache_trim(&decoder->assets);
+    *digest = digest_of(number, decoder->time, decoder->layout.hash, &decoder->values);
+    return true;
+}
+
+void frame_decoder_free(FrameDecoder *decoder)
+{
+    layout_free(&decoder->layout);
+    asset_cache_free(&decoder->assets);
+    buffer_free(&decoder->values);
+    free_room(&decoder->room);
+    *decoder = (FrameDecoder){0};
+}

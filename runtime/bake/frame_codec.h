@@ -1,0 +1,52 @@
+/* Frames to bytes and back, knowing nothing of where the bytes are kept. A key frame stands alone; any other is
+ * predicted from the frame before, which has the same layout. */
+#pragma once
+
+#include "bake/asset_store.h"
+#include "bake/block.h"
+#include "bake/layout.h"
+#include "bake/residual.h"
+
+/* At least one frame in this many is a key frame, which bounds the work of reading any. */
+enum { KEY_FRAME_INTERVAL = 16 };
+
+/* Working memory, kept from frame to frame. */
+typedef struct CodecRoom {
+    Packer packer;
+    Buffer extras, predictors, residuals, planes[PLANE_COUNT];
+} CodecRoom;
+
+/* Zero one and set its store. */
+typedef struct FrameEncoder {
+    AssetStore store;
+    Hash layout_hash; /* of the last frame; zero where the next must be a key frame */
+    int since_key;
+    Buffer layout, values, last_values, spare;
+    CodecRoom room;
+} FrameEncoder;
+
+/* Appends the frame to `out`, and puts its assets in the store. After a failure the next frame is a key frame. */
+bool frame_encode(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *digest, Error *error);
+void frame_encoder_free(FrameEncoder *encoder);
+
+/* Zero one and set the store of its assets. */
+typedef struct FrameDecoder {
+    AssetCache assets;
+    bool has_frame;
+    double time;
+    int since_key;
+    Layout layout;
+    Hash validated_layout;
+    Buffer values;
+    CodecRoom room;
+} FrameDecoder;
+
+/* How many frames before this one its key frame is: less than KEY_FRAME_INTERVAL, whatever the bytes. */
+int frame_bytes_since_key(Bytes bytes);
+
+/* Takes in a key frame, or the frame after the last one taken in. */
+bool frame_decode(FrameDecoder *decoder, Bytes bytes, Error *error);
+
+/* Refills `frame` with the last one taken in. */
+bool frame_decoder_fill(FrameDecoder *decoder, int number, Frame *frame, Hash *digest, Error *error);
+void frame_decoder_free(FrameDecoder *decoder);

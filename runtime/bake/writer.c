@@ -1,0 +1,234 @@
+/* Frames are encoded and written on the caller's thread. One of its own would take a core from the solver's threads,
+ * which wait for one another many times in a step. */
+#include "bake/writer.h"
+
+#include "bake/claim.h"
+#include "bake/frame_codec.h"
+#include "bake/store.h"
+#include "core/memory.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+enum {
+    /* Large pages write large frames nearly twice as fast, but make even an empty bake 448 KB. */
+    LARGE_PAGE = 65536,
+    SMALL_PAGE = 4096,
+    LARGE_FRAME = 16384,
+    WRITEBACK_BYTES = 1 << 23, /* the disk is set to work this often, so that little is left to wait for */
+    DURABLE_AFTER_SECONDS = 5, /* a shorter run has too little to lose to be worth waiting for the disk */
+    CHECKPOINTS_KEPT = 2,
+};
+
+struct BakeWriter {
+    const Host *host;
+    Claim claim;
+    Store *store; /* NULL until there is a frame */
+    /* The partial, for sync_file_range; or -1. Closing it would drop SQLite's locks, so it outlasts the store. */
+    int file;
+    size_t unsent_bytes;
+    bool is_started, has_committed_frames;
+    double start_seconds;
+    BakeInfo info;
+    FrameEncoder encoder;
+    Buffer row;
+    Arena arena;
+};
+
+static bool blame(const BakeWriter *writer, Error *error)
+{
+    return error_prefix(error, "%s: cannot write the bake: ", writer->claim.path);
+}
+
+BakeWriter *bake_writer_open(const char *path, const Host *host, Error *error)
+{
+    BakeWriter *writer = NEW(BakeWriter, 1, error);
+    if (!writer)
+        return NULL;
+    writer->host = host;
+    writer->file = -1;
+    writer->start_seconds = clock_seconds();
+    if (claim_take(&writer->claim, &writer->arena, path, error))
+        return writer;
+    bake_writer_close(writer);
+    return NULL;
+}
+
+static void close_partial(BakeWriter *writer)
+{
+    frame_encoder_free(&writer->encoder);
+    store_close(writer->store);
+    if (writer->file >= 0)
+        close(writer->file);
+    writer->store = NULL;
+    writer->file = -1;
+    writer->is_started = false;
+}
+
+static bool open_partial(BakeWriter *writer, Error *error)
+{
+    writer->store = store_open_to_write(writer->claim.partial, error);
+    if (!writer->store)
+        return false;
+    writer->file = open(writer->claim.partial, O_RDONLY | O_CLOEXEC);
+    writer->encoder.store = store_assets(writer->store);
+    return true;
+}
+
+static bool begin(BakeWriter *writer, Error *error)
+{
+    if (store_has_failed(writer->store))
+        return error_set(error, "an earlier write failed");
+    const bool durable = clock_seconds() - writer->start_seconds > DURABLE_AFTER_SECONDS;
+    return store_in_transaction(writer->store) || store_begin(writer->store, durable, error);
+}
+
+static bool commit(BakeWriter *writer, Error *error)
+{
+    if (!store_put_summary(writer->store, &writer->info, error) || !store_commit(writer->store, error))
+        return false;
+    writer->has_committed_frames = writer->info.frame_end >= writer->info.header.frame_start;
+    return true;
+}
+
+bool bake_writer_start(BakeWriter *writer, const BakeHeader *header, Error *error)
+{
+    close_partial(writer);
+    writer->has_committed_frames = false;
+    writer->info = (BakeInfo){.header = *header, .frame_end = header->frame_start - 1};
+    writer->info.header.name = arena_copy_text(&writer->arena, header->name ? header->name : "", error);
+    writer->is_started = writer->info.header.name && claim_discard_partial(&writer->claim, error);
+    return writer->is_started || blame(writer, error);
+}
+
+static bool cut_after(BakeWriter *writer, int last_frame, Error *error)
+{
+    Store *store = writer->store;
+    BakeInfo *info = &writer->info;
+    if (!begin(writer, error) || !store_get_summary(store, &writer->arena, info, error))
+        return false;
+    if (last_frame > info->frame_end || last_frame < info->header.frame_start - 1)
+        return error_set(error, "it has no frame %d to continue from", last_frame);
+    *info = (BakeInfo){.header = info->header, .frame_end = last_frame};
+    for (int number = info->header.frame_start; number <= last_frame; number++) {
+        FrameHashes hashes;
+        if (!store_get_hashes(store, number, &hashes, error))
+            return false;
+        info->digest = hash_chain(info->digest, hashes.digest);
+    }
+    for (StoreTable table = TABLE_DIGESTS; table < TABLE_COUNT; table++)
+        if (!store_keep_only(store, table, INT_MIN, last_frame, error))
+            return false;
+    return commit(writer, error);
+}
+
+bool bake_writer_continue(BakeWriter *writer, bool from_partial, int last_frame, Error *error)
+{
+    const Claim *claim = &writer->claim;
+    close_partial(writer);
+    writer->is_started = (from_partial || (claim_discard_partial(claim, error) && claim_copy_to_draft(claim, error) &&
+                                           claim_promote_draft(claim, error))) &&
+                         open_partial(writer, error) && cut_after(writer, last_frame, error);
+    return writer->is_started || blame(writer, error);
+}
+
+static bool create_partial(BakeWriter *writer, const Frame *first, Error *error)
+{
+    size_t size = 0;
+    for (int i = 0; first && i < first->channel_count; i++)
+        size += channel_size(&first->channels[i]);
+    return store_create(writer->claim.draft, size >= LARGE_FRAME ? LARGE_PAGE : SMALL_PAGE, &writer->info, error) &&
+           claim_promote_draft(&writer->claim, error) && open_partial(writer, error);
+}
+
+/* `frame` is the one about to be added, or NULL. */
+static bool get_ready(BakeWriter *writer, const Frame *frame, Error *error)
+{
+    if (!writer->is_started)
+        return error_set(error, "it has not been started");
+    return (writer->store || create_partial(writer, frame, error)) && begin(writer, error);
+}
+
+static void count_written(BakeWriter *writer, size_t size)
+{
+    writer->unsent_bytes += size;
+    if (writer->unsent_bytes < WRITEBACK_BYTES || writer->file < 0)
+        return;
+    writer->unsent_bytes = 0;
+    sync_file_range(writer->file, 0, 0, SYNC_FILE_RANGE_WRITE); /* only a hint; fdatasync reports any failure */
+}
+
+static bool add_frame(BakeWriter *writer, const Frame *frame, Error *error)
+{
+    Buffer *row = &writer->row;
+    Hash digest;
+    if (frame->number != writer->info.frame_end + 1)
+        return error_set(error, "frame %d does not follow frame %d", frame->number, writer->info.frame_end);
+    store_start_row(row);
+    if (!frame_encode(&writer->encoder, frame, row, &digest, error) ||
+        !store_put(writer->store, TABLE_FRAMES, frame->number, row, error))
+        return false;
+    count_written(writer, row->size);
+    store_start_row(row);
+    buffer_write(row, &(FrameHashes){digest, writer->encoder.layout_hash}, sizeof(FrameHashes));
+    if (!store_put(writer->store, TABLE_DIGESTS, frame->number, row, error))
+        return false;
+    writer->info.frame_end = frame->number;
+    writer->info.digest = hash_chain(writer->info.digest, digest);
+    return true;
+}
+
+bool bake_writer_add(BakeWriter *writer, const Frame *frame, Error *error)
+{
+    return (get_ready(writer, frame, error) && add_frame(writer, frame, error)) || blame(writer, error);
+}
+
+static bool add_checkpoint(BakeWriter *writer, Bytes checkpoint, Error *error)
+{
+    Store *store = writer->store;
+    int oldest;
+    bool found;
+    if (checkpoint.size > BLOCK_SIZE_LIMIT)
+        host_log(writer->host, LOG_DETAIL, "%s: the state is too large for a checkpoint", writer->claim.path);
+    if (checkpoint.size == 0 || checkpoint.size > BLOCK_SIZE_LIMIT)
+        return true;
+    return store_put_block(store, TABLE_CHECKPOINTS, writer->info.frame_end, checkpoint, error) &&
+           store_find_last(store, TABLE_CHECKPOINTS, CHECKPOINTS_KEPT - 1, &oldest, &found, error) &&
+           (!found || store_keep_only(store, TABLE_CHECKPOINTS, oldest, INT_MAX, error));
+}
+
+bool bake_writer_commit(BakeWriter *writer, Bytes provenance, Bytes checkpoint, Error *error)
+{
+    return (get_ready(writer, NULL, error) &&
+            store_put_block(writer->store, TABLE_RECORDS, RECORD_PROVENANCE, provenance, error) &&
+            add_checkpoint(writer, checkpoint, error) && commit(writer, error)) ||
+           blame(writer, error);
+}
+
+bool bake_writer_finish(BakeWriter *writer, Hash *digest, Error *error)
+{
+    if (!get_ready(writer, NULL, error))
+        return blame(writer, error);
+    writer->info.complete = true;
+    if (!commit(writer, error))
+        return blame(writer, error);
+    close_partial(writer);
+    *digest = writer->info.digest;
+    return claim_promote_partial(&writer->claim, error) || blame(writer, error);
+}
+
+void bake_writer_close(BakeWriter *writer)
+{
+    if (!writer)
+        return;
+    Error ignored;
+    const bool is_empty = writer->is_started && !writer->has_committed_frames;
+    close_partial(writer);
+    if (is_empty)
+        claim_discard_partial(&writer->claim, &ignored);
+    claim_release(&writer->claim);
+    buffer_free(&writer->row);
+    arena_free(&writer->arena);
+    free(writer);
+}
