@@ -1,4 +1,4 @@
-# The tests. `make test` runs those that need nothing but this project; docs/contributing.md has the rest.
+# The tests. `make test` runs those that need nothing but this project; docs/building.md has the rest.
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o)
@@ -13,7 +13,7 @@ SHARED ?= ../shared
 REFERENCE := $(BUILD)/reference
 PYTHON = $(shell for python in python3 /usr/bin/python3; do $$python -c 'import numpy' 2>/dev/null && echo $$python && break; done)
 
-.PHONY: test test-unit test-lua test-cli test-golden test-sanitize test-models test-soak test-interop shared-files
+.PHONY: test test-unit test-lua test-cli test-golden test-sanitize test-models test-soak test-interop test-slurm shared-files
 
 test:
 	@$(SETUP) build test
@@ -56,6 +56,10 @@ $(REFERENCE)/installed: $(wildcard $(SHARED)/reference/package.json $(SHARED)/re
 	install -D -m 644 -t $(@D) $^
 	cd $(@D) && npm install --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error
 	@touch $@
+
+test-slurm: $(BUILD)/runtime
+	@$(SETUP) slurm
+	tools/with-slurm env $(RUN_TESTS) tests/slurm
 
 shared-files:
 	@test -d $(SHARED)/models || { echo "$(SHARED) has no models/; set SHARED to the folder that does." >&2; exit 1; }

@@ -1,0 +1,242 @@
+-- The benchmark's rows. A workload is a name, for ROWS, and a function that reports one row or more. A row has `ours`
+-- and `other` in `unit`, what the other is (`against`), and a target: `faster` for other / ours, `within` for ours / other.
+local lfs = require "lfs"
+local programs = require "programs"
+
+local ours, best = programs.ours, programs.best
+
+local CLOTH_FRAMES = 120
+local MESH_SHARE = 0.75 -- of the grid's springs that the same points have as triangles
+local POINT_BYTES = 12
+local GIGABYTE = 1e9
+local STARTS = 200
+
+local workloads = {}
+
+local function workload(name, run)
+  workloads[#workloads + 1] = { name = name, run = run }
+end
+
+local function cloth(params, threads, bake)
+  params.wall = threads and true
+  return ours("cloth", { params = params, threads = threads, frames = CLOTH_FRAMES, bake = bake })
+end
+
+local function jolt(side)
+  return programs.peer("JOLT_CLOTH", side .. " 1")
+end
+
+local function against_jolt(report, title, mine, peer, faster, share)
+  report {
+    title,
+    unit = "ms/frame",
+    ours = mine.cloth_ms,
+    other = peer and peer.cloth_ms * share,
+    against = "Jolt",
+    faster = faster,
+  }
+end
+
+workload("cloth", function(report)
+  local mine, peer = best(cloth {}, jolt(64))
+  against_jolt(report, "cloth", mine, peer, 6, 1)
+  report {
+    "cloth, mean stretch",
+    unit = "%",
+    ours = 100 * mine.mean_stretch,
+    other = peer and 100 * peer.mean_stretch,
+    against = "Jolt",
+    within = 1,
+  }
+end)
+
+workload("mesh", function(report)
+  local mine, peer = best(cloth { mesh = true }, jolt(64))
+  against_jolt(report, "mesh cloth", mine, peer, 3, MESH_SHARE)
+end)
+
+workload("big", function(report)
+  local one, two, peer = best(cloth({ side = 256 }, 1), cloth({ side = 256 }, 2), jolt(256))
+  against_jolt(report, "big cloth", one, peer, 6, 1)
+  report {
+    "big cloth, two threads",
+    unit = "ms/frame",
+    ours = two.cloth_ms,
+    other = one.cloth_ms,
+    against = "one thread",
+    faster = 1.7,
+  }
+end)
+
+for _, row in ipairs { { "pose", 3, "ns/joint" }, { "seek", 4.5, "ns/joint" }, { "skin", 1.2, "ns/vertex" } } do
+  local name, faster, unit = table.unpack(row)
+  workload(name, function(report)
+    local mine, peer = best(ours(name, {}), programs.peer "OZZ_POSE")
+    local figure = name .. "_ns"
+    report {
+      name,
+      unit = unit,
+      ours = mine[figure],
+      other = peer and peer[figure],
+      against = "ozz-animation",
+      faster = faster,
+    }
+  end)
+end
+
+workload("start", function(report)
+  local empty = programs.path "empty.lua"
+  assert(io.open(empty, "w")):close()
+  local loop = ("for i in $(seq %d); do %s -q %s || exit; done"):format(STARTS, programs.runtime, programs.quote(empty))
+  local blender = os.execute "command -v blender >/dev/null" and "blender -b --python-expr pass 2>&1"
+  local mine, peer = best("sh -c " .. programs.quote(loop), blender)
+  report {
+    "start",
+    unit = "ms",
+    ours = 1000 * mine.seconds / STARTS,
+    other = peer and 1000 * peer.seconds,
+    against = "Blender",
+    faster = 200,
+  }
+end)
+
+workload("write", function(report)
+  local params = { side = 256, stretch = false }
+  local baked, unbaked = best(cloth(params, 2, "big.bake"), cloth(params, 2))
+  report {
+    "writing the big cloth's bake",
+    unit = "s",
+    ours = baked.seconds,
+    other = unbaked.seconds,
+    against = "--no-bake",
+    within = 1.5,
+  }
+  local raw = (CLOTH_FRAMES + 1) * params.side ^ 2 * POINT_BYTES
+  local size = lfs.attributes(programs.path "big.bake", "size")
+  report { "its size", unit = "MB", ours = size / 1e6, other = raw / 1e6, against = "raw floats", within = 0.6 }
+end)
+
+workload("ropes", function(report)
+  local ropes, mesh = best(ours("ropes", { frames = CLOTH_FRAMES }), cloth { mesh = true })
+  report {
+    "1,000 ropes",
+    unit = "ns/spring/frame",
+    ours = 1e6 * ropes.ropes_ms / ropes.springs,
+    other = 1e6 * mesh.cloth_ms / mesh.springs,
+    against = "mesh cloth",
+    within = 2,
+  }
+end)
+
+for _, row in ipairs {
+  { "capsules", "cloth with 20 capsules", { capsules = 20 }, 2 },
+  { "self", "cloth with self-collision", { self_collide = true }, 6 },
+} do
+  local name, title, params, within = table.unpack(row)
+  workload(name, function(report)
+    local mine, plain = best(cloth(params), cloth {})
+    report {
+      title,
+      unit = "ms/frame",
+      ours = mine.cloth_ms,
+      other = plain.cloth_ms,
+      against = "plain cloth",
+      within = within,
+    }
+  end)
+end
+
+workload("diff", function(report)
+  local function bake_flag(name, frames, marked_frame)
+    local params = { columns = 256, rows = 256, marked_frame = marked_frame }
+    local seconds = programs.once(ours("flags", { params = params, threads = 2, frames = frames, bake = name })).seconds
+    return seconds, lfs.attributes(programs.path(name), "size")
+  end
+  local _, sample_size = bake_flag("a.bake", CLOTH_FRAMES)
+  local frames = math.ceil(CLOTH_FRAMES * GIGABYTE / sample_size)
+  local baking, size = bake_flag("a.bake", frames)
+  baking = math.min(baking, (bake_flag("b.bake", frames, frames - 10)))
+  local files = programs.quote(programs.path "a.bake") .. " " .. programs.quote(programs.path "b.bake")
+  local diff = programs.once(programs.runtime .. " diff " .. files, 1)
+  report {
+    ("diff of two %.1f GB bakes"):format(size / GIGABYTE),
+    unit = "s",
+    ours = diff.seconds,
+    other = baking,
+    against = "baking one",
+    within = 0.1,
+  }
+end)
+
+workload("render", function(report)
+  local demo = programs.path "demo.bake"
+  local frames = bake.run("../../config/demo.ini", { file = demo })
+  local count = frames.frame_end - frames.frame_start + 1
+  local picture = programs.quote(programs.path "demo.gif")
+  local mine =
+    best(("%s render -q --threads 2 %s --size 640x360 -o %s"):format(programs.runtime, programs.quote(demo), picture))
+  report {
+    "the demo as a 640x360 GIF",
+    unit = "ms/frame",
+    ours = 1000 * mine.seconds / count,
+    other = 1000 / 30,
+    against = "30 a second",
+    within = 1,
+  }
+end)
+
+local function flags(frames, params, threads)
+  return ours("flags", { frames = frames, params = params, threads = threads, bake = "flags.bake" })
+end
+
+workload("frames", function(report)
+  local long, short = best(flags(6000), flags(600))
+  report {
+    "ten times the frames",
+    unit = "MB",
+    ours = long.kilobytes / 1024,
+    other = short.kilobytes / 1024,
+    against = "600 frames",
+    within = 1.1,
+  }
+end)
+
+workload("points", function(report)
+  local many, few = best(flags(120, { columns = 320, rows = 320 }), flags(120, { columns = 128, rows = 80 }))
+  report {
+    "ten times the points",
+    unit = "s",
+    ours = many.seconds,
+    other = few.seconds,
+    against = "10,240 points",
+    within = 12,
+  }
+end)
+
+workload("objects", function(report)
+  local many, few =
+    best(flags(60, { columns = 4, rows = 4, count = 5000 }), flags(60, { columns = 4, rows = 4, count = 500 }))
+  report {
+    "ten times the objects",
+    unit = "s",
+    ours = many.seconds,
+    other = few.seconds,
+    against = "500 objects",
+    within = 12,
+  }
+end)
+
+workload("small", function(report)
+  local params = { columns = 12, rows = 12 }
+  local two, one = best(flags(6000, params, 2), flags(6000, params, 1))
+  report {
+    "a small scene, two threads",
+    unit = "s",
+    ours = two.seconds,
+    other = one.seconds,
+    against = "one thread",
+    within = 1,
+  }
+end)
+
+return workloads

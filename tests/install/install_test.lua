@@ -1,0 +1,48 @@
+-- make install, uninstall, dist and deb, into temporary folders.
+package.path = "tests/cli/?.lua;" .. package.path
+local shell = require "shell"
+local test = require "anim.test"
+
+local build = shell.quote(shell.runtime:match "^(.*)/")
+
+local function succeed(folder, commands)
+  local result = folder:sh("set -e\n" .. commands)
+  assert(result.status == 0, commands .. " failed:\n" .. result.out .. result.err)
+  return result.out
+end
+
+local function make(folder, arguments)
+  return succeed(folder, ("make -s -C %s %s"):format(shell.quote(shell.root), arguments))
+end
+
+test.case("the installed program stands alone, and uninstalling leaves no file", function()
+  local folder <close> = shell.folder()
+  local where = 'PREFIX=/opt/a DESTDIR="$PWD/a stage"'
+  make(folder, "install " .. where)
+  succeed(
+    folder,
+    "cd 'a stage/opt/a'; test -s share/man/man1/runtime.1; test -s share/bash-completion/completions/runtime"
+  )
+  shell.contains(succeed(folder, "'a stage/opt/a/bin/runtime' new x; 'a stage/opt/a/bin/runtime' test x"), "ok 1")
+  make(folder, "uninstall " .. where)
+  test.equal(succeed(folder, "find 'a stage' -type f"), "")
+end)
+
+test.case("the .deb holds the program and names the libraries that it loads", function()
+  local folder <close> = shell.folder()
+  make(folder, "deb")
+  local depends = succeed(folder, ("cp %s/anim-runtime_*.deb a.deb; dpkg-deb --field a.deb Depends"):format(build))
+  for _, library in ipairs { "libassimp", "libsqlite3", "libinih", "libc6" } do
+    shell.contains(depends, library)
+  end
+  succeed(folder, "dpkg-deb --extract a.deb root; root/usr/bin/runtime new x; root/usr/bin/runtime test x")
+end)
+
+test.case("the source archive has all that the build needs", function()
+  local folder <close> = shell.folder()
+  make(folder, "dist")
+  succeed(
+    folder,
+    ("tar -xf %s/anim-runtime-*.tar.gz; cd anim-runtime-*; make -n >/dev/null; test -x tools/setup"):format(build)
+  )
+end)
