@@ -5,8 +5,6 @@
 /* Where a time falls among some key times. Past either end, both keys are that end. */
 typedef struct Span {
     Lanes fraction;
-    SlerpSeries series;
-    bool has_series;
     const KeyTimes *times;
     size_t key, next;
     double seconds, exact_fraction;
@@ -17,7 +15,6 @@ LANES_INLINE void locate(Span *span, const KeyTimes *keys, double time)
     const double *times = keys->times;
     const int last = keys->count - 1;
     span->times = keys;
-    span->has_series = false;
     if (time <= times[0] || time >= times[last]) {
         span->key = span->next = time <= times[0] ? 0 : (size_t)last;
         span->seconds = span->exact_fraction = 0;
@@ -81,14 +78,14 @@ LANES_INLINE void emit_copy(Lanes *rows, const PoseStream *stream, const Lanes *
         emit3(rows, stream, lanes3_at(from));
 }
 
-static void sample_cubic(Lanes *rows, const PoseStream *stream, const Span *span)
+static void sample_cubic(Lanes *rows, const PoseStream *stream, Span span)
 {
     const size_t width = stream->width;
-    const Lanes *a = stream->keys + 3 * width * span->key, *b = stream->keys + 3 * width * span->next;
-    const double t = span->exact_fraction;
+    const Lanes *a = stream->keys + 3 * width * span.key, *b = stream->keys + 3 * width * span.next;
+    const double t = span.exact_fraction;
     const float rise = (float)(t * t * (3 - 2 * t));
-    const float leaving = (float)(span->seconds * t * (t - 1) * (t - 1));
-    const float arriving = (float)(span->seconds * t * t * (t - 1));
+    const float leaving = (float)(span.seconds * t * (t - 1) * (t - 1));
+    const float arriving = (float)(span.seconds * t * t * (t - 1));
     Lanes value[4] = {0};
     for (size_t i = 0; i < width; i++)
         value[i] = (a[i] + (b[i] - a[i]) * rise) + (a[2 * width + i] * leaving + b[width + i] * arriving);
@@ -97,39 +94,58 @@ static void sample_cubic(Lanes *rows, const PoseStream *stream, const Span *span
     emit_copy(rows, stream, value);
 }
 
+LANES_INLINE Lanes *rows_of(PoseBlock *pose, const PoseStream *stream)
+{
+    return pose[stream->block].rows + stream->row;
+}
+
+/* Streams of one kind, over the times of the span. */
+LANES_INLINE void sample_run(PoseBlock *pose, const PoseStream *stream, const PoseStream *end, const Span *span)
+{
+    const size_t key = span->key, next = span->next;
+    const Lanes t = span->fraction;
+    SlerpSeries series;
+    switch (stream->kind) {
+    case STREAM_LERP:
+        for (; stream < end; stream++)
+            emit3(rows_of(pose, stream), stream,
+                  lanes3_lerp(lanes3_at(stream->keys + 3 * key), lanes3_at(stream->keys + 3 * next), t));
+        break;
+    case STREAM_SLERP:
+        slerp_prepare(&series, t);
+        for (; stream < end; stream++)
+            emit4(rows_of(pose, stream), stream,
+                  lanes4_slerp(lanes4_at(stream->keys + 4 * key), lanes4_at(stream->keys + 4 * next), &series));
+        break;
+    case STREAM_NLERP:
+        for (; stream < end; stream++)
+            emit4(rows_of(pose, stream), stream,
+                  lanes4_nlerp(lanes4_at(stream->keys + 4 * key), lanes4_at(stream->keys + 4 * next), t));
+        break;
+    case STREAM_STEP:
+        for (; stream < end; stream++)
+            emit_copy(rows_of(pose, stream), stream, stream->keys + stream->width * key);
+        break;
+    default:
+        for (; stream < end; stream++)
+            sample_cubic(rows_of(pose, stream), stream, *span);
+    }
+}
+
 void KERNEL(pose_sample)(PoseBlock *pose, const PoseTable *table, const PoseBlock *rest, double time)
 {
-    Span span;
-    span.times = NULL;
-    span.has_series = false;
-    span.key = span.next = 0;
-    const PoseStream *end = table->streams + table->stream_count;
-    for (const PoseStream *stream = table->streams; stream < end; stream++) {
-        Lanes *rows = pose[stream->block].rows + stream->row;
-        const Lanes *keys = stream->keys;
-        const StreamKind kind = stream->kind;
-        if (kind <= STREAM_CONSTANT) {
-            emit_copy(rows, stream, kind == STREAM_REST ? rest[stream->block].rows + stream->row : keys);
-            continue;
-        }
-        if (stream->times != span.times)
-            locate(&span, stream->times, time);
-        if (kind == STREAM_LERP) {
-            emit3(rows, stream,
-                  lanes3_lerp(lanes3_at(keys + 3 * span.key), lanes3_at(keys + 3 * span.next), span.fraction));
-        } else if (kind == STREAM_SLERP) {
-            if (!span.has_series)
-                slerp_prepare(&span.series, span.fraction);
-            span.has_series = true;
-            emit4(rows, stream,
-                  lanes4_slerp(lanes4_at(keys + 4 * span.key), lanes4_at(keys + 4 * span.next), &span.series));
-        } else if (kind == STREAM_NLERP) {
-            emit4(rows, stream,
-                  lanes4_nlerp(lanes4_at(keys + 4 * span.key), lanes4_at(keys + 4 * span.next), span.fraction));
-        } else if (kind == STREAM_STEP) {
-            emit_copy(rows, stream, keys + stream->width * span.key);
+    Span span = {0};
+    const PoseStream *stream = table->streams, *end = stream + table->stream_count;
+    while (stream < end) {
+        if (stream->times) {
+            if (stream->times != span.times)
+                locate(&span, stream->times, time);
+            sample_run(pose, stream, stream + stream->run_length, &span);
+            stream += stream->run_length;
         } else {
-            sample_cubic(rows, stream, &span);
+            const bool at_rest = stream->kind == STREAM_REST;
+            emit_copy(rows_of(pose, stream), stream, at_rest ? rest[stream->block].rows + stream->row : stream->keys);
+            stream++;
         }
     }
 }

@@ -288,6 +288,16 @@ static bool add_streams(PoseTable *table, const Track *const *tracks, int bone_c
     return true;
 }
 
+static void measure_runs(PoseTable *table)
+{
+    for (int i = table->stream_count - 1; i >= 0; i--) {
+        PoseStream *stream = &table->streams[i];
+        const bool goes_on =
+            i + 1 < table->stream_count && stream[1].kind == stream->kind && stream[1].times == stream->times;
+        stream->run_length = goes_on ? stream[1].run_length + 1 : 1;
+    }
+}
+
 static void describe_stray(const Track *track, const Rig *rig, Error *note)
 {
     int bone;
@@ -339,10 +349,12 @@ static PoseTable *build_table(const Clip *clip, const Rig *rig, const Host *host
                     bind_tracks(table, clip, rig, tracks, host, error) &&
                     add_streams(table, tracks, rig->bone_count, error);
     free((void *)tracks);
-    if (ok)
-        return table;
-    free_tables(table);
-    return NULL;
+    if (!ok) {
+        free_tables(table);
+        return NULL;
+    }
+    measure_runs(table);
+    return table;
 }
 
 const PoseTable *pose_table_for(Clip *clip, const Rig *rig, const Hash *bone_names, const Host *host, Error *error)

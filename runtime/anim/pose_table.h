@@ -39,6 +39,7 @@ typedef struct PoseStream {
     Lanes *keys;    /* [key][width] */
     KeyTimes *times;
     int block;
+    int run_length; /* how many streams from this one on have its kind and its times */
     uint8_t row, width, kind;
     bool whole;      /* it sets every bone of the block */
     bool owns_times; /* otherwise an earlier stream does */

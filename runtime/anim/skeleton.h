@@ -96,6 +96,10 @@ bool skeleton_part_vertices(Skeleton *skeleton, int part, Float3 *positions, Flo
 /* The same less the placement's translation, so that a caller can add it in double precision. */
 bool skeleton_part_offsets(Skeleton *skeleton, int part, Float3 *offsets, Error *error);
 
+/* Writes a part's vertices and normals in world space into a mesh with as many vertices, which is not the part's own.
+ * Where `*mesh` is NULL, it becomes a copy of the part's without morph targets, for the caller to release. */
+bool skeleton_pose_mesh(Skeleton *skeleton, int part, Mesh **mesh, Error *error);
+
 /* From a skinned mesh's space to the world, through one joint of its skin. */
 Mat4 skeleton_skin_matrix(Skeleton *skeleton, const Skin *skin, int joint);
 

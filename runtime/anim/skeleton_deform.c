@@ -2,6 +2,8 @@
  * own origin, where floats are precise. */
 #include "anim/deform.h"
 #include "anim/skeleton_state.h"
+#include "core/limit.h"
+#include "core/memory.h"
 
 /* Vertices that are morphed at a time, so that they stay in the nearest cache. */
 enum { RUN_LENGTH = 512 };
@@ -106,11 +108,9 @@ static bool prepare_dual(Skeleton *skeleton, const Skin *skin, Deformation *defo
     return true;
 }
 
-static bool prepare_part(Skeleton *skeleton, const Part *part, Deformation *deformation, Error *error)
+static bool prepare_linear(Skeleton *skeleton, const Part *part, Deformation *deformation, Error *error)
 {
     const Skin *skin = part->skin;
-    if (skin && skin->method == SKIN_DUAL_QUATERNION)
-        return prepare_dual(skeleton, skin, deformation, error);
     const int joint_count = skin ? skin->joint_count : 1;
     PaletteMatrix *matrices = skeleton_scratch(skeleton, (size_t)joint_count * sizeof(PaletteMatrix), error);
     if (!matrices)
@@ -120,6 +120,25 @@ static bool prepare_part(Skeleton *skeleton, const Part *part, Deformation *defo
         matrices[joint] = palette_matrix(&matrix);
     }
     *deformation = (Deformation){.matrices = matrices, .skin = skin};
+    return true;
+}
+
+/* Scales multiply down a chain, so a joint's matrix may be too large for its products to stay finite. */
+static bool prepare_part(Skeleton *skeleton, const Part *part, Deformation *deformation, Error *error)
+{
+    const Skin *skin = part->skin;
+    const bool dual = skin && skin->method == SKIN_DUAL_QUATERNION;
+    if (!(dual ? prepare_dual(skeleton, skin, deformation, error) : prepare_linear(skeleton, part, deformation, error)))
+        return false;
+    for (int joint = 0; joint < (skin ? skin->joint_count : 1); joint++) {
+        const PaletteMatrix *matrix = &deformation->matrices[joint];
+        Lanes sizes = lanes_abs(matrix->xy) + lanes_abs(lanes_join(matrix->z, matrix->z));
+        if (dual)
+            sizes += lanes_abs(deformation->dual_quaternions[joint]);
+        if (!(lanes_sum(sizes) <= LIMIT_MAGNITUDE))
+            return error_set(error, "bone \"%s\" is too large or too far away to carry a mesh",
+                             skeleton->rig->bones[skin ? skin->bones[joint] : part->bone].name);
+    }
     return true;
 }
 
@@ -181,6 +200,37 @@ bool skeleton_part_vertices(Skeleton *skeleton, int part, Float3 *positions, Flo
 bool skeleton_part_offsets(Skeleton *skeleton, int part, Float3 *offsets, Error *error)
 {
     return deform_part(skeleton, &skeleton->rig->parts[part], (Vec3){0, 0, 0}, offsets, NULL, error);
+}
+
+static void drop_morphs(Mesh *mesh)
+{
+    for (int i = 0; i < mesh->morph_count; i++) {
+        free(mesh->morphs[i].name);
+        free(mesh->morphs[i].positions);
+        free(mesh->morphs[i].normals);
+    }
+    mesh->morph_count = 0;
+}
+
+bool skeleton_pose_mesh(Skeleton *skeleton, int part, Mesh **mesh, Error *error)
+{
+    Mesh *source = skeleton->rig->parts[part].mesh;
+    const bool is_new = !*mesh;
+    if (is_new)
+        *mesh = mesh_retain(source);
+    if ((*mesh)->vertex_count != source->vertex_count)
+        return error_set(error, "a mesh of %d points cannot be posed into one of %d", source->vertex_count,
+                         (*mesh)->vertex_count);
+    if (!mesh_make_writable(mesh, error))
+        return false;
+    Mesh *posed = *mesh;
+    if (is_new)
+        drop_morphs(posed);
+    if (!skeleton_part_vertices(skeleton, part, posed->positions, source->normals ? posed->normals : NULL, error))
+        return false;
+    if (posed->normals && !source->normals)
+        mesh_compute_normals(posed, posed->positions, NULL, posed->normals);
+    return true;
 }
 
 typedef struct Box {

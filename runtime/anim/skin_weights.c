@@ -3,6 +3,8 @@
 
 #include "core/memory.h"
 
+#include <string.h>
+
 enum { NEAREST_COUNT = 4, VERTICES_BETWEEN_INTERRUPTS = 256 };
 
 /* A smaller share of a vertex's greatest weight is dropped. */
@@ -39,60 +41,78 @@ static bool check_coverage(int vertex_count, const Influence *influences, int co
     return true;
 }
 
-/* Fills `joints` with each bone's joint counted from 1, or 0 for one that is not used. Returns how many are. */
-static int number_joints(int *joints, int bone_count, const Influence *influences, int count)
-{
-    for (int i = 0; i < count; i++)
-        joints[influences[i].bone] = 1;
-    int joint_count = 0;
-    for (int bone = 0; bone < bone_count; bone++)
-        if (joints[bone])
-            joints[bone] = ++joint_count;
-    return joint_count;
-}
-
-static bool bind_joints(Skin *skin, const Rig *rig, const Mat4 *rests, const int *joints, Error *error)
+static bool bind_joints(Skin *skin, const Rig *rig, const Mat4 *rests, const Influence *influences, int count,
+                        Error *error)
 {
     for (int bone = 0; bone < rig->bone_count; bone++) {
-        if (!joints[bone])
+        skin->bones[bone] = bone;
+        if (mat4_invert(&rests[bone], &skin->inverse_binds[bone]))
             continue;
-        skin->bones[joints[bone] - 1] = bone;
-        if (!mat4_invert(&rests[bone], &skin->inverse_binds[joints[bone] - 1]))
-            return error_set(error, "bone \"%s\" has no size at rest, so no mesh can follow it", rig->bones[bone].name);
+        skin->inverse_binds[bone] = MAT4_IDENTITY;
+        for (int i = 0; i < count; i++)
+            if (influences[i].bone == bone)
+                return error_set(error, "bone \"%s\" has no size at rest, so no mesh can follow it",
+                                 rig->bones[bone].name);
     }
     return true;
 }
 
-static void fill_weights(Skin *skin, const int *joints, const Influence *influences, int count)
+/* A file's mesh need not be in the rig's space, nor bound in its rest pose. Bones that are new to it get the space of
+ * its first joint. */
+static void keep_binds(Skin *skin, const Skin *former, const Mat4 *rests)
+{
+    const Mat4 mesh_to_rig = mat4_mul(&rests[former->bones[0]], &former->inverse_binds[0]);
+    for (int joint = 0; joint < skin->joint_count; joint++)
+        skin->inverse_binds[joint] = mat4_mul(&skin->inverse_binds[joint], &mesh_to_rig);
+    for (int joint = 0; joint < former->joint_count; joint++)
+        skin->inverse_binds[former->bones[joint]] = former->inverse_binds[joint];
+}
+
+static void fill_weights(Skin *skin, const Influence *influences, int count)
 {
     for (int at = 0, end = 0; at < count;) {
         double total = 0;
         for (; end < count && influences[end].vertex == influences[at].vertex; end++)
             total += influences[end].weight;
         for (int slot = influences[at].vertex * skin->influence_count; at < end; at++, slot++) {
-            skin->joints[slot] = (uint16_t)(joints[influences[at].bone] - 1);
+            skin->joints[slot] = (uint16_t)influences[at].bone;
             skin->weights[slot] = (float)(influences[at].weight / total);
         }
     }
 }
 
-Skin *skin_from_influences(const Rig *rig, int vertex_count, const Influence *influences, int count, Error *error)
+Skin *skin_from_influences(const Rig *rig, int vertex_count, const Influence *influences, int count, const Skin *former,
+                           Error *error)
 {
     int most = 0;
     Mat4 *rests = rest_matrices(rig, error);
-    int *joints = rests ? NEW(int, rig->bone_count, error) : NULL;
     Skin *skin = NULL;
-    if (joints && check_coverage(vertex_count, influences, count, &most, error))
-        skin = skin_new(number_joints(joints, rig->bone_count, influences, count), vertex_count, most, error);
-    if (skin && bind_joints(skin, rig, rests, joints, error)) {
-        fill_weights(skin, joints, influences, count);
+    if (rests && check_coverage(vertex_count, influences, count, &most, error))
+        skin = skin_new(rig->bone_count, vertex_count, most, error);
+    if (skin && bind_joints(skin, rig, rests, influences, count, error)) {
+        fill_weights(skin, influences, count);
+        if (former)
+            keep_binds(skin, former, rests);
     } else {
         skin_release(skin);
         skin = NULL;
     }
-    free(joints);
     free(rests);
     return skin;
+}
+
+Skin *skin_copy(const Skin *skin, Error *error)
+{
+    Skin *copy = skin_new(skin->joint_count, skin->vertex_count, skin->influence_count, error);
+    if (!copy)
+        return NULL;
+    const size_t slot_count = (size_t)skin->vertex_count * (size_t)skin->influence_count;
+    copy->method = skin->method;
+    memcpy(copy->bones, skin->bones, (size_t)skin->joint_count * sizeof *skin->bones);
+    memcpy(copy->inverse_binds, skin->inverse_binds, (size_t)skin->joint_count * sizeof *skin->inverse_binds);
+    memcpy(copy->joints, skin->joints, slot_count * sizeof *skin->joints);
+    memcpy(copy->weights, skin->weights, slot_count * sizeof *skin->weights);
+    return copy;
 }
 
 typedef struct Segment {
@@ -174,7 +194,7 @@ Skin *skin_from_distances(const Rig *rig, const Mesh *mesh, const Host *host, Er
         count += weigh_vertex(vertex, squares, rig->bone_count, influences + count);
         ok = vertex % VERTICES_BETWEEN_INTERRUPTS != 0 || host_continue(host, error);
     }
-    Skin *skin = ok ? skin_from_influences(rig, mesh->vertex_count, influences, count, error) : NULL;
+    Skin *skin = ok ? skin_from_influences(rig, mesh->vertex_count, influences, count, NULL, error) : NULL;
     free(influences);
     free(squares);
     free(segments);
