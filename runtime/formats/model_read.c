@@ -2,6 +2,7 @@
 #include "formats/model_read.h"
 
 #include "core/path.h"
+#include "formats/assimp_read.h"
 #include "formats/gltf_read.h"
 
 static bool has_gltf_extension(const char *path)
@@ -11,16 +12,17 @@ static bool has_gltf_extension(const char *path)
 
 bool model_has_extension(const char *path)
 {
-    return has_gltf_extension(path);
+    return has_gltf_extension(path) || assimp_format(path) != FORMAT_NONE;
 }
 
 static bool read_contents(Import *import, Bytes contents, const Host *host)
 {
-    (void)host;
     if (contents.size == 0)
         return error_set(import->error, "it is empty");
     if (gltf_is_binary(contents) || has_gltf_extension(import->path))
         return (import->model->rig = rig_new(import->error)) && gltf_read(import, contents);
+    if (assimp_format(import->path) != FORMAT_NONE)
+        return assimp_read(import, contents, host);
     return error_set(import->error, "it is not a model file, which ends in .glb, .gltf, .fbx, .dae, .bvh or .obj");
 }
 

@@ -7,6 +7,9 @@
 Mesh *check_mesh(lua_State *L, int index);
 Mesh *test_mesh(lua_State *L, int index); /* NULL for anything else */
 
+/* Where the mesh is held, for the functions of mesh_edit.h. */
+Mesh **check_mesh_to_change(lua_State *L, int index);
+
 /* Pushes a box with a reference of its own. Changing that copies the mesh. */
 void push_mesh(lua_State *L, Mesh *mesh);
 

@@ -7,3 +7,4 @@ void open_vec3(lua_State *L);
 void open_quat(lua_State *L);
 void open_mat4(lua_State *L);
 void open_engine(lua_State *L);
+void open_mesh(lua_State *L);

@@ -1,0 +1,50 @@
+/* What the files that turn an Assimp scene into a Model share. They run only in the child process, whose end frees
+ * whatever they hold. */
+#pragma once
+
+#include "formats/assimp_read.h"
+
+#include <assimp/material.h>
+#include <assimp/scene.h>
+
+/* A node of the file. For FBX, Assimp puts a chain of helper nodes above it, one for each pivot and offset; their
+ * product is its local transform. */
+typedef struct AssimpNode {
+    const struct aiNode *node;
+    const struct aiNode **chain; /* from the top, ending in the node itself */
+    int chain_length;
+    int parent;
+    Mat4 geometric; /* moves its meshes, and not its children */
+    int morph_count;
+} AssimpNode;
+
+typedef struct AssimpScene {
+    Import *import;
+    Error *error;
+    AssimpFormat format;
+    const struct aiScene *scene;
+    __typeof__(aiGetMaterialFloatArray) *material_numbers;
+    __typeof__(aiGetMaterialString) *material_text;
+
+    /* To metres and Y up. Lengths are scaled throughout, so that no bone is left with a scale for it; the turn, and a
+     * mirror through the origin where the file's axes are left-handed, go into the root bones. */
+    double unit;
+    Quat turn;
+    bool mirrors;
+
+    AssimpNode *nodes; /* one for each bone */
+    int node_count, node_capacity;
+    NameTable bones;     /* by their names in the file */
+    Material *materials; /* likewise in its order */
+} AssimpScene;
+
+/* assimp_scene.c */
+bool assimp_convert(AssimpScene *scene);
+Mat4 assimp_matrix(const struct aiMatrix4x4 *matrix);
+/* A bone's local transform, from the file's units and axes to ours. */
+Trs assimp_convert_local(const AssimpScene *scene, int bone, Trs local);
+double assimp_metadata(const struct aiMetadata *metadata, const char *key, double absent);
+
+bool assimp_read_materials(AssimpScene *scene);
+bool assimp_read_part(AssimpScene *scene, int bone);
+bool assimp_read_animations(AssimpScene *scene);
