@@ -1,0 +1,51 @@
+#include "sim/chain.h"
+
+#include "core/memory.h"
+#include "sim/stiffness.h"
+
+/* The systems are singular for a straight chain between two pins, and single precision cannot solve one that is close
+ * to that. This much give stretches a link by 0.05% at the greatest tension. */
+#define LEAST_GIVE 1e-3
+#define LEAST_BEND_GIVE 1e-4
+
+/* The tension that a chain's whole weight may put on a link, in the units of chain_pass_kernel.c. */
+#define WEIGHT_TENSION 0.125
+#define USUAL_GRAVITY 9.81
+enum { MOST_REFINEMENT = 32 };
+
+bool chain_prepare(Body *body, Error *error)
+{
+    return body->plan->chain || (body->plan->chain = NEW_ALIGNED(ChainBlock, body->shape.block_count, error));
+}
+
+static bool is_linked(const Body *body, int link)
+{
+    return link < body->shape.spring_count && isfinite(spring_softness(body, link));
+}
+
+/* Negative for one too great to act. */
+static float usable_give(double give, double least)
+{
+    return give < 1e12 ? (float)fmax(give, least) : -1;
+}
+
+void chain_tune(Body *body)
+{
+    const float bending = usable_give(bend_give(body, ROPE_RIGIDITY), LEAST_BEND_GIVE);
+    for (int link = 0; link < body_slot_count(body); link++) {
+        ChainBlock *block = &body->plan->chain[link / LANE_COUNT];
+        const int lane = link % LANE_COUNT;
+        const bool linked = is_linked(body, link);
+        const bool moves = linked && slot_weight(body->blocks, link) + slot_weight(body->blocks, link + 1) > 0;
+        block->rest[lane] = linked ? body->springs[link].rest : 0;
+        block->give[lane] = moves ? usable_give(spring_give(body, link), LEAST_GIVE) : -1;
+        block->bend_give[lane] = linked && is_linked(body, link + 1) ? bending : -1;
+    }
+}
+
+int chain_refinement(const Body *body, const WorldSettings *world)
+{
+    const double pass = 1 / (60.0 * world->iterations), gravity = fmax(USUAL_GRAVITY, vec3_length(world->gravity));
+    const double tension = body->shape.spring_count * gravity * pass * pass / body->shape.spacing;
+    return (int)scalar_clamp(ceil(sqrt(tension / WEIGHT_TENSION)), 1, MOST_REFINEMENT);
+}

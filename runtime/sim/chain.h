@@ -1,0 +1,43 @@
+/* Chains are solved directly: the tensions in all the links are one tridiagonal system, and the bends one of five
+ * diagonals, so a fine rope stretches no more than a coarse one. Elimination goes from link to link, so the lanes hold
+ * eight chains side by side, copied out of their own blocks for a slice. */
+#pragma once
+
+#include "sim/slice.h"
+
+/* By the block of each link's first particle. */
+typedef struct ChainBlock {
+    Lanes rest;
+    Lanes give;      /* negative where there is no link, or both its ends are pinned */
+    Lanes bend_give; /* over this link and the next; negative where they do not bend */
+} ChainBlock;
+
+bool chain_prepare(Body *body, Error *error);
+void chain_tune(Body *body);
+
+/* How many passes a chain takes for each of the world's, so that waves on it stay stable under its own weight. */
+int chain_refinement(const Body *body, const WorldSettings *world);
+
+/* Chains with the same number of blocks and the same refinement, of which all or none bend, and all or none feel the
+ * air. No lane's result depends on the others. */
+typedef struct ChainGroup {
+    Body *bodies[LANE_COUNT];
+    int count, refinement;
+} ChainGroup;
+
+/* One particle of each of eight chains, and the link that follows it. */
+typedef struct ChainRow {
+    ParticleBlock particle;
+    ChainBlock link;
+    AirBlock air;
+    /* What elimination leaves for substitution. */
+    Lanes3 vector;
+    Lanes near, far, tension, peak;
+} ChainRow;
+
+/* A whole step. `rows` has room for each slot of a chain, and `contacts` is one for each lane. */
+KERNEL_DECLARE(void, chains_advance,
+               (const ChainGroup *group, const SolverStep *step, ChainRow *rows, Contacts *contacts));
+
+/* One pass over `count` rows. */
+KERNEL_DECLARE(void, chain_pass, (ChainRow * rows, int count, const Forces *forces, Pace pace, bool bends, bool drags));

@@ -1,0 +1,148 @@
+/* One pass over eight chains side by side; see chain.h.
+ *
+ * A link's tension is measured by what it does: it moves each end by that many times the link. */
+#include "sim/chain.h"
+#include "sim/shuffle.h"
+
+/* A link pulls along where it lay this far through the pass. At 0 no energy is lost, as in SHAKE; at 1 a pendulum
+ * visibly runs down. A little takes out the shortest waves. */
+#define PULL_TIME 0.25F
+
+/* Past this, sideways waves cross more than a link in a pass, and grow. A span that needs more stretches instead. */
+#define MOST_TENSION 0.5F
+
+LANES_INLINE LaneMask is_present(Lanes give)
+{
+    return lanes_less(lanes_splat(0), give);
+}
+
+LANES_INLINE Lanes3 lanes3_keep(LaneMask mask, Lanes3 a)
+{
+    return (Lanes3){lanes_keep(mask, a.x), lanes_keep(mask, a.y), lanes_keep(mask, a.z)};
+}
+
+LANES_INLINE void move(ParticleBlock *particle, Lanes3 by, Lanes rate)
+{
+    const Lanes3 own = lanes3_scale(by, particle->weight);
+    particle->position = lanes3_add(particle->position, own);
+    particle->velocity = lanes3_add(particle->velocity, lanes3_scale(own, rate));
+}
+
+/* Factors the bends' system as L D L^T, and solves the first two of those. Bend i is the second difference of
+ * particles i to i + 2; `near` and `far` are its column of L, one and two rows down. */
+static void eliminate_bends(ChainRow *rows, int count)
+{
+    const Lanes zero = {0}, two = lanes_splat(2);
+    Lanes near = zero, far = zero, far_before = zero, pivot = zero, pivot_before = zero;
+    Lanes3 last = {0}, before_last = {0};
+    for (int i = 0; i + 2 < count; i++) {
+        const ParticleBlock *a = &rows[i].particle, *b = &rows[i + 1].particle, *c = &rows[i + 2].particle;
+        const LaneMask present = is_present(rows[i].link.bend_give);
+        const Lanes3 sag = lanes3_add(lanes3_sub(b->position, a->position), lanes3_sub(b->position, c->position));
+        const Lanes3 known = lanes3_add(lanes3_scale(last, near), lanes3_scale(before_last, far_before));
+        const Lanes diagonal = a->weight + two * two * b->weight + c->weight + rows[i].link.bend_give -
+                               near * near * pivot - far_before * far_before * pivot_before;
+        const Lanes inverse = lanes_keep(present, lanes_splat(1) / diagonal);
+        before_last = last;
+        last = lanes3_keep(present, lanes3_sub(sag, known));
+        const Lanes next = -two * (b->weight + c->weight) - far * near * pivot;
+        far_before = far;
+        pivot_before = pivot;
+        pivot = diagonal;
+        near = rows[i].near = lanes_keep(is_present(rows[i + 1].link.bend_give), next * inverse);
+        far = rows[i].far = lanes_keep(is_present(rows[i + 2].link.bend_give), c->weight * inverse);
+        rows[i].vector = lanes3_scale(last, inverse);
+    }
+}
+
+static void solve_bends(ChainRow *rows, int count, Lanes rate)
+{
+    eliminate_bends(rows, count);
+    Lanes3 next = {0}, after_next = {0};
+    for (int i = count - 3; i >= -2; i--) {
+        Lanes3 own = {0};
+        if (i >= 0)
+            own = lanes3_sub(rows[i].vector,
+                             lanes3_add(lanes3_scale(next, rows[i].near), lanes3_scale(after_next, rows[i].far)));
+        move(&rows[i + 2].particle, lanes3_add(lanes3_sub(own, next), lanes3_sub(after_next, next)), rate);
+        after_next = next;
+        next = own;
+    }
+}
+
+/* Sets each link's `vector` to the line that it pulls along, `far` to its diagonal, `near` to its coupling with the
+ * link before, and `tension` to its error. */
+static void measure_links(ChainRow *rows, int count, Lanes seconds)
+{
+    const Lanes rewind = seconds * lanes_splat(1 - PULL_TIME);
+    Lanes3 before = {0};
+    for (int i = 0; i + 1 < count; i++) {
+        const ParticleBlock *a = &rows[i].particle, *b = &rows[i + 1].particle;
+        const LaneMask present = is_present(rows[i].link.give);
+        const Lanes3 span = lanes3_sub(b->position, a->position);
+        const Lanes3 change = lanes3_scale(lanes3_sub(b->velocity, a->velocity), rewind);
+        const Lanes square = lanes3_dot(span, span);
+        /* Where a link has changed by much of its length, where it lay says nothing of where it should pull. */
+        const LaneMask is_gentle = lanes_less(lanes3_dot(change, change) * lanes_splat(4), square);
+        const Lanes3 line = lanes3_keep(present, lanes3_sub(span, lanes3_keep(is_gentle, change)));
+        rows[i].vector = line;
+        rows[i].near = lanes3_dot(line, before) * a->weight;
+        rows[i].far = (a->weight + b->weight + rows[i].link.give) * lanes3_dot(line, line) + lanes_splat(1e-30F);
+        rows[i].tension = lanes_keep(present, square - rows[i].link.rest * lanes_sqrt(square));
+        before = line;
+    }
+}
+
+/* Thomas's algorithm. Returns the greatest tension. */
+static Lanes find_tensions(ChainRow *rows, int count)
+{
+    Lanes pivot = lanes_splat(1), error = {0};
+    for (int i = 0; i + 1 < count; i++) {
+        const Lanes share = rows[i].near / pivot;
+        pivot = rows[i].far - share * rows[i].near;
+        error = rows[i].tension + share * error;
+        rows[i].near = share;
+        rows[i].tension = error / pivot;
+    }
+    Lanes carried = {0}, greatest = {0};
+    for (int i = count - 2; i >= 0; i--) {
+        const Lanes tension = rows[i].tension + carried;
+        rows[i].tension = tension;
+        carried = rows[i].near * tension;
+        greatest = lanes_max(greatest, lanes_abs(tension));
+    }
+    return greatest;
+}
+
+/* Scales down each span, from one pin or tear to the next, to the tension that it can bear. */
+static void limit_tensions(ChainRow *rows, int count)
+{
+    const Lanes most = lanes_splat(MOST_TENSION), zero = {0};
+    Lanes peak = zero;
+    for (int i = count - 2; i >= 0; i--) {
+        rows[i].peak = lanes_max(peak, lanes_abs(rows[i].tension));
+        peak = lanes_keep(lanes_less(zero, lanes_abs(rows[i].near)), rows[i].peak);
+    }
+    for (int i = 0; i + 1 < count; i++) {
+        peak = lanes_select(lanes_less(zero, lanes_abs(rows[i].near)), peak, rows[i].peak);
+        rows[i].tension *= most / lanes_max(peak, most);
+    }
+}
+
+void KERNEL(chain_pass)(ChainRow *rows, int count, const Forces *forces, Pace pace, bool bends, bool drags)
+{
+    const Lanes rate = lanes_splat((float)(1 / pace.response));
+    for (int i = 0; i < count; i++)
+        block_predict(&rows[i].particle, forces, drags ? &rows[i].air : NULL);
+    if (bends && count > 2)
+        solve_bends(rows, count, rate);
+    measure_links(rows, count, forces->seconds);
+    if (lanes_bits(lanes_less(lanes_splat(MOST_TENSION), find_tensions(rows, count))))
+        limit_tensions(rows, count);
+    Lanes3 before = {0};
+    for (int i = 0; i < count; i++) {
+        const Lanes3 pull = i + 1 < count ? lanes3_scale(rows[i].vector, rows[i].tension) : (Lanes3){0};
+        move(&rows[i].particle, lanes3_sub(pull, before), rate);
+        before = pull;
+    }
+}

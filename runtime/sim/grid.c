@@ -1,0 +1,180 @@
+#include "sim/grid.h"
+
+#include "core/limit.h"
+#include "core/memory.h"
+#include "sim/body_parts.h"
+#include "sim/builders.h"
+#include "sim/stiffness.h"
+
+enum {
+    BAND_BLOCKS = 96,    /* about what the first cache holds */
+    BAND_LEAST_ROWS = 4, /* a seam bends two rows on either side, and seams must not meet */
+};
+
+/* A strip's two ends must be in different blocks. */
+static int row_width(int columns)
+{
+    return int_max(2, lanes_needed(columns));
+}
+
+static int grid_slot(const BodyShape *shape, int column, int row)
+{
+    const int width = row_width(shape->columns);
+    return (row * width + column % width) * LANE_COUNT + column / width;
+}
+
+/* The index of a spring, or -1 past an edge. */
+static int grid_spring(const BodyShape *shape, GridLink link, int column, int row)
+{
+    const int columns = shape->columns, rows = shape->rows;
+    if (column < 0 || row < 0 || column >= columns - (link != GRID_DOWN) || row >= rows - (link != GRID_RIGHT))
+        return -1;
+    if (link == GRID_RIGHT)
+        return row * (columns - 1) + column;
+    if (link == GRID_DOWN)
+        return rows * (columns - 1) + row * columns + column;
+    return shape->structural_count + 2 * (row * (columns - 1) + column) + (link == GRID_RISING);
+}
+
+static void join_cell(Body *body, int column, int row, const float rest[GRID_SPRING_KINDS])
+{
+    const BodyShape *shape = &body->shape;
+    const int here = grid_slot(shape, column, row), right = grid_slot(shape, column + 1, row);
+    const int below = grid_slot(shape, column, row + 1), opposite = grid_slot(shape, column + 1, row + 1);
+    const int ends[GRID_SPRING_KINDS][2] = {{here, right}, {here, below}, {here, opposite}, {below, right}};
+    int springs[GRID_SPRING_KINDS];
+    for (GridLink link = 0; link < GRID_SPRING_KINDS; link++) {
+        springs[link] = grid_spring(shape, link, column, row);
+        if (springs[link] >= 0)
+            body->springs[springs[link]] =
+                (Spring){.a = ends[link][0], .b = ends[link][1], .rest = rest[link], .stiffness = SPRING_AS_BODY};
+    }
+    if (springs[GRID_FALLING] < 0)
+        return;
+    const int bottom = grid_spring(shape, GRID_RIGHT, column, row + 1);
+    const int far_side = grid_spring(shape, GRID_DOWN, column + 1, row);
+    Triangle *pair = &body->triangles[springs[GRID_FALLING] - shape->structural_count];
+    pair[0] = (Triangle){{here, below, opposite}, {bottom, springs[GRID_FALLING], springs[GRID_DOWN]}};
+    pair[1] = (Triangle){{here, opposite, right}, {far_side, springs[GRID_RIGHT], springs[GRID_FALLING]}};
+}
+
+Body *body_new_grid(const ClothGrid *grid, Error *error)
+{
+    const int columns = grid->columns, rows = grid->rows;
+    if (!limit_check((int64_t)columns * rows, LIMIT_POINTS, "points", error))
+        return NULL;
+    const Vec3 across = vec3_scale(grid->across, grid->cell), down = vec3_scale(grid->down, grid->cell);
+    const Vec3 middle = vec3_add_scaled(vec3_scale(across, (columns - 1) / 2.0), down, (rows - 1) / 2.0);
+    const int cells = (columns - 1) * (rows - 1), structural = rows * (columns - 1) + columns * (rows - 1);
+    Body *body = body_allocate((BodyShape){.origin = vec3_add(grid->origin, middle),
+                                           .spacing = grid->cell,
+                                           .layout = LAYOUT_GRID,
+                                           .point_count = columns * rows,
+                                           .particle_count = columns * rows,
+                                           .block_count = row_width(columns) * rows,
+                                           .structural_count = structural,
+                                           .spring_count = structural + 2 * cells,
+                                           .triangle_count = 2 * cells,
+                                           .columns = columns,
+                                           .rows = rows},
+                               error);
+    if (!body)
+        return NULL;
+    const float rest[GRID_SPRING_KINDS] = {(float)grid->cell, (float)grid->cell,
+                                           (float)vec3_length(vec3_add(across, down)),
+                                           (float)vec3_distance(across, down)};
+    for (int row = 0; row < rows; row++)
+        for (int column = 0; column < columns; column++) {
+            const Vec3 place = vec3_add_scaled(vec3_scale(across, column), down, row);
+            body_place(body, row * columns + column, grid_slot(&body->shape, column, row), vec3_sub(place, middle));
+            join_cell(body, column, row, rest);
+        }
+    return body;
+}
+
+bool grid_prepare(Body *body, Error *error)
+{
+    BodyPlan *plan = body->plan;
+    if (!plan->grid && !(plan->grid = NEW(GridPlan, 1, error)))
+        return false;
+    GridPlan *grid = plan->grid;
+    grid->width = row_width(body->shape.columns);
+    grid->band_rows = int_max(BAND_LEAST_ROWS, BAND_BLOCKS / grid->width / 2 * 2);
+    plan->part_blocks = grid->band_rows * grid->width;
+    plan->part_count = (body->shape.rows + grid->band_rows - 1) / grid->band_rows;
+    for (GridLink link = 0; link < GRID_LINK_KINDS; link++)
+        if (!grid->gains[link] && !(grid->gains[link] = NEW_ALIGNED(Lanes, body->shape.block_count, error)))
+            return false;
+    return true;
+}
+
+/* Of the bend over two springs in a line. */
+static float bend_gain(const Body *body, int first, int second, double give)
+{
+    if (first < 0 || second < 0)
+        return 0;
+    const Spring *a = &body->springs[first], *b = &body->springs[second];
+    if (!isfinite(spring_softness(body, first)) || !isfinite(spring_softness(body, second)))
+        return 0;
+    const ParticleBlock *blocks = body->blocks;
+    return constraint_gain(slot_weight(blocks, a->a) + 4 * slot_weight(blocks, a->b) + slot_weight(blocks, b->b), give);
+}
+
+static void tune_cell(Body *body, int column, int row, double bending)
+{
+    GridPlan *grid = body->plan->grid;
+    const BodyShape *shape = &body->shape;
+    const int slot = body->slots[row * shape->columns + column], block = slot / LANE_COUNT, lane = slot % LANE_COUNT;
+    int springs[GRID_SPRING_KINDS];
+    for (GridLink link = 0; link < GRID_SPRING_KINDS; link++) {
+        springs[link] = grid_spring(shape, link, column, row);
+        if (springs[link] < 0)
+            continue;
+        const Spring *spring = &body->springs[springs[link]];
+        const float gain = constraint_gain(slot_weight(body->blocks, spring->a) + slot_weight(body->blocks, spring->b),
+                                           spring_give(body, springs[link]));
+        grid->gains[link][block][lane] = gain;
+        grid->rest[link] = spring->rest;
+        grid->shears = grid->shears || (link >= GRID_FALLING && gain > 0);
+    }
+    if (!grid->bends)
+        return;
+    grid->gains[GRID_BEND_ACROSS][block][lane] =
+        bend_gain(body, springs[GRID_RIGHT], grid_spring(shape, GRID_RIGHT, column + 1, row), bending);
+    grid->gains[GRID_BEND_DOWN][block][lane] =
+        bend_gain(body, springs[GRID_DOWN], grid_spring(shape, GRID_DOWN, column, row + 1), bending);
+}
+
+void grid_tune(Body *body)
+{
+    GridPlan *grid = body->plan->grid;
+    grid->shears = false;
+    grid->bends = body->material.bend > 0;
+    const double bending = bend_give(body, CLOTH_RIGIDITY);
+    for (int row = 0; row < body->shape.rows; row++)
+        for (int column = 0; column < body->shape.columns; column++)
+            tune_cell(body, column, row, bending);
+}
+
+void grid_free(GridPlan *grid)
+{
+    for (GridLink link = 0; grid && link < GRID_LINK_KINDS; link++)
+        free(grid->gains[link]);
+    free(grid);
+}
+
+static void tear_cell(Body *body, int column, int row)
+{
+    const int falling = grid_spring(&body->shape, GRID_FALLING, column, row);
+    if (falling >= 0)
+        body->springs[falling].torn = body->springs[falling + 1].torn = true;
+}
+
+void grid_tear_diagonals(Body *body, int spring)
+{
+    const int point = body->points[body->springs[spring].a], columns = body->shape.columns;
+    const int column = point % columns, row = point / columns;
+    const bool runs_right = body->points[body->springs[spring].b] == point + 1;
+    tear_cell(body, column, row);
+    tear_cell(body, column - !runs_right, row - runs_right);
+}

@@ -1,0 +1,40 @@
+/* Cloth as a grid, laid out so that its springs need no indexes.
+ *
+ * Each row is cut into eight strips, one to a lane, and takes as many blocks as a strip has columns. So a particle's
+ * neighbours are in its own lane of the blocks beside and below it, except at the end of a strip, where the lanes turn
+ * by one. The springs go in eight colours, of which the last three join each odd row to the next. A part is a band of
+ * rows, and what joins two bands is all of those three: cutting the cloth into parts changes no spring's turn. */
+#pragma once
+
+#include "core/cpu.h"
+#include "sim/plan.h"
+
+typedef enum GridLink {
+    GRID_RIGHT,   /* (column, row) to (column + 1, row) */
+    GRID_DOWN,    /* (column, row) to (column, row + 1) */
+    GRID_FALLING, /* (column, row) to (column + 1, row + 1) */
+    GRID_RISING,  /* (column, row + 1) to (column + 1, row) */
+    GRID_SPRING_KINDS,
+    GRID_BEND_ACROSS = GRID_SPRING_KINDS, /* it and the two to its right */
+    GRID_BEND_DOWN,                       /* it and the two below */
+    GRID_LINK_KINDS,
+} GridLink;
+
+typedef struct GridPlan {
+    int width; /* of a row, in blocks */
+    int band_rows;
+    bool shears, bends;
+    float rest[GRID_SPRING_KINDS];
+    Lanes *gains[GRID_LINK_KINDS]; /* by the block of (column, row); 0 where there is no such link */
+} GridPlan;
+
+bool grid_prepare(Body *body, Error *error);
+void grid_tune(Body *body);
+void grid_free(GridPlan *grid);
+
+/* Breaks the diagonals of the cells on either side of a structural spring. */
+void grid_tear_diagonals(Body *body, int spring);
+
+/* What lies within a part; and then, once both are done, what joins it to the one before. */
+KERNEL_DECLARE(void, grid_solve_part, (Body * body, int part));
+KERNEL_DECLARE(void, grid_solve_seam, (Body * body, int part));

@@ -1,0 +1,32 @@
+#include "sim/nearness.h"
+
+#include "core/lanes.h"
+
+#include <stdlib.h>
+
+static int compare_keys(const void *first, const void *second)
+{
+    const Located *a = first, *b = second;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+void nearness_sort(Located *items, int count)
+{
+    if (count <= LANE_COUNT)
+        return;
+    Vec3 low = vec3_from_float3(items[0].place), high = low;
+    for (int i = 1; i < count; i++) {
+        low = vec3_min(low, vec3_from_float3(items[i].place));
+        high = vec3_max(high, vec3_from_float3(items[i].place));
+    }
+    const Vec3 size = vec3_sub(high, low);
+    const bool along_x = size.x >= size.y && size.x >= size.z, along_y = size.y >= size.z;
+    for (int i = 0; i < count; i++)
+        items[i].key = along_x ? items[i].place.x : along_y ? items[i].place.y : items[i].place.z;
+    qsort(items, (size_t)count, sizeof *items, compare_keys);
+    const int half = lanes_needed(count) / 2 * LANE_COUNT;
+    nearness_sort(items, half);
+    nearness_sort(items + half, count - half);
+}

@@ -1,0 +1,153 @@
+#include "sim/slice.h"
+
+#include "sim/body_parts.h"
+#include "sim/tethers.h"
+
+#define SLICES_PER_SECOND 60.0
+#define LEAST_RESPONSE 0.125 /* of a pass of the full length */
+
+Schedule schedule_make(const SolverStep *step, int refinement)
+{
+    const int64_t slice_passes = (int64_t)step->world->iterations * refinement;
+    const double rate = SLICES_PER_SECOND * (double)slice_passes;
+    /* A step that is a whole number of passes but for rounding takes no extra one. */
+    const double count = fmax(1, ceil(step->seconds * rate - 1e-6));
+    const double seconds = step->seconds / count;
+    return (Schedule){step, {seconds, fmax(seconds, LEAST_RESPONSE / rate)}, (int64_t)count, slice_passes};
+}
+
+static double fraction_before(const Schedule *schedule, int64_t pass)
+{
+    return (double)pass / (double)schedule->pass_count;
+}
+
+ContactPass schedule_pass(const Schedule *schedule, int64_t pass)
+{
+    return (ContactPass){.seconds = (float)schedule->pace.seconds,
+                         .fraction = (float)fraction_before(schedule, pass + 1)};
+}
+
+Forces slice_forces(const Body *body, const Schedule *schedule)
+{
+    const WorldSettings *world = schedule->step->world;
+    const double seconds = schedule->pace.seconds;
+    const Float3 fall = float3_from_vec3(vec3_scale(world->gravity, seconds)), wind = float3_from_vec3(world->wind);
+    const AirResponse response = air_response(body);
+    return (Forces){.seconds = lanes_splat((float)seconds),
+                    .decay = lanes_splat((float)scalar_exp(-body->material.damping * seconds)),
+                    .fall = lanes3_splat(fall.x, fall.y, fall.z),
+                    .wind = lanes3_splat(wind.x, wind.y, wind.z),
+                    .air_along = lanes_splat(response.along),
+                    .air_around = lanes_splat(response.around)};
+}
+
+static Float3 pin_position(const Body *body, const Pin *pin, double fraction)
+{
+    const Vec3 start = vec3_sub(pin->place, body->shape.origin);
+    return float3_from_vec3(vec3_add_scaled(start, vec3_sub(pin->target, pin->place), fraction));
+}
+
+void body_jump_pins(Body *body)
+{
+    for (int i = 0; i < body->shape.pin_count; i++) {
+        Pin *pin = &body->pins[i];
+        pin->place = pin->target;
+        slot_set_position(body->blocks, (int)pin->slot, pin_position(body, pin, 0));
+    }
+}
+
+bool step_is_interrupted(const SolverStep *step)
+{
+    const Interrupt *interrupt = step->host->interrupt;
+    return interrupt && (interrupt->raised || interrupt->overdue);
+}
+
+void slice_begin(Body *body, const Schedule *schedule, int64_t first)
+{
+    const SolverStep *step = schedule->step;
+    body->plan->halted = body->plan->lost_slot >= 0 || (first > 0 && step_is_interrupted(step));
+    plan_refresh(body, schedule->pace);
+    for (int i = 0; i < body->shape.pin_count; i++) {
+        const Pin *pin = &body->pins[i];
+        const Vec3 velocity = vec3_scale(vec3_sub(pin->target, pin->place), 1 / step->seconds);
+        slot_set_position(body->blocks, (int)pin->slot, pin_position(body, pin, fraction_before(schedule, first)));
+        slot_set_velocity(body->blocks, (int)pin->slot, float3_from_vec3(velocity));
+    }
+    if (body->material.drag > 0)
+        air_measure(body, step->world->wind);
+}
+
+static int find_lost_slot(const Body *body)
+{
+    for (int point = 0; point < body->shape.point_count; point++)
+        if (!vec3_is_finite(body_local(body, body->slots[point])) || !vec3_is_finite(body_velocity(body, point)))
+            return body->slots[point];
+    return -1;
+}
+
+static void shift_origin(Body *body, Float3 shift)
+{
+    const Lanes3 by = lanes3_splat(shift.x, shift.y, shift.z);
+    for (int i = 0; i < body->shape.block_count; i++) {
+        ParticleBlock *block = &body->blocks[i];
+        block->position = lanes3_sub(block->position, lanes3_scale(by, block->weight));
+    }
+    body->shape.origin = vec3_add(body->shape.origin, vec3_from_float3(shift));
+}
+
+/* Notes a particle that is no longer finite. Otherwise, once the mean of the free particles is further from the origin
+ * than they are spread about it, moves the origin there. Pins are placed afresh from their own record. */
+static void follow_body(Body *body)
+{
+    Lanes3 sum = {0};
+    Lanes squares = {0}, count = {0}, poison = {0};
+    for (int i = 0; i < body->shape.block_count; i++) {
+        const ParticleBlock *block = &body->blocks[i];
+        const Lanes3 position = lanes3_scale(block->position, block->weight);
+        sum = lanes3_add(sum, position);
+        squares += lanes3_dot(position, position);
+        count += block->weight;
+        poison += (block->velocity.x + block->velocity.y + block->velocity.z) * lanes_splat(0);
+    }
+    const double free_count = lanes_sum(count), mean_square = lanes_sum(squares + poison) / fmax(1, free_count);
+    if (!isfinite(mean_square)) {
+        body->plan->lost_slot = find_lost_slot(body);
+        return;
+    }
+    const Vec3 mean = vec3_scale((Vec3){lanes_sum(sum.x), lanes_sum(sum.y), lanes_sum(sum.z)}, 1 / fmax(1, free_count));
+    if (2 * vec3_dot(mean, mean) > mean_square)
+        shift_origin(body, float3_from_vec3(mean));
+}
+
+void slice_end(Body *body, const Schedule *schedule, int64_t end)
+{
+    if (!isnan(body->material.tear))
+        body_tear_overstretched(body);
+    follow_body(body);
+    if (end == schedule->pass_count)
+        body_jump_pins(body);
+}
+
+void slice_place_anchors(Body *body, const Schedule *schedule, int64_t pass)
+{
+    const double fraction = fraction_before(schedule, pass + 1);
+    for (int i = 0; i < body->shape.pin_count; i++) {
+        const Float3 position = pin_position(body, &body->pins[i], fraction);
+        body->plan->tethers->anchors[i] = (Float4){position.x, position.y, position.z, 0};
+    }
+}
+
+ContactPoints slice_begin_contacts(Contacts *contacts, const Body *body, const SolverStep *step)
+{
+    contacts_begin(contacts, step->colliders,
+                   &(ContactBody){.origin = body->shape.origin,
+                                  .radius = body->material.radius,
+                                  .friction = body->material.friction,
+                                  .anchor_owner = step->anchor_owner});
+    ContactPoints points = {.blocks = body->blocks};
+    if (body->shape.pin_count > 0) {
+        points.tethers = body->plan->tethers->blocks;
+        points.anchors = body->plan->tethers->anchors;
+    }
+    return points;
+}

@@ -1,0 +1,130 @@
+/* A body's springs, one at a time: finding, changing, measuring and tearing them. */
+#include "sim/body_parts.h"
+#include "sim/grid.h"
+#include "sim/interior.h"
+#include "sim/stiffness.h"
+
+bool body_find_spring(Body *body, int a, int b, int *spring, Error *error)
+{
+    if (!plan_index(body, error))
+        return false;
+    const Incidence *at = &body->plan->springs_at;
+    const int from = body->slots[a], to = body->slots[b];
+    *spring = -1;
+    for (int i = at->first[from]; i < at->first[from + 1]; i++) {
+        const Spring *candidate = &body->springs[at->items[i]];
+        if ((candidate->a == from ? candidate->b : candidate->a) == to)
+            *spring = at->items[i];
+    }
+    return true;
+}
+
+void body_set_spring_stiffness(Body *body, int spring, double stiffness)
+{
+    if (body->springs[spring].stiffness != (float)stiffness)
+        plan_invalidate(body);
+    body->springs[spring].stiffness = (float)stiffness;
+}
+
+void body_set_spring_length(Body *body, int spring, double length)
+{
+    if (body->springs[spring].rest != (float)length)
+        plan_invalidate(body);
+    body->springs[spring].rest = (float)length;
+}
+
+/* The square of its length over its rest length; 0 for one that is torn, or has no length to compare with. */
+static double squared_ratio(const Body *body, const Spring *spring)
+{
+    if (spring->torn || spring->rest == 0)
+        return 0;
+    const Vec3 span = vec3_sub(body_local(body, spring->b), body_local(body, spring->a));
+    return vec3_dot(span, span) / ((double)spring->rest * spring->rest);
+}
+
+/* Or -1 where none is stretched. */
+static int worst_spring(const Body *body, double *strain)
+{
+    int worst = -1;
+    double most = 1;
+    for (int i = 0; i < body->shape.structural_count; i++) {
+        const double ratio = squared_ratio(body, &body->springs[i]);
+        if (ratio > most) {
+            most = ratio;
+            worst = i;
+        }
+    }
+    *strain = sqrt(most) - 1;
+    return worst;
+}
+
+void body_tear(Body *body, int spring)
+{
+    if (body->springs[spring].torn)
+        return;
+    body->springs[spring].torn = true;
+    body->shape.torn_count++;
+    if (body->shape.layout == LAYOUT_GRID)
+        grid_tear_diagonals(body, spring);
+    plan_invalidate(body);
+}
+
+void body_tear_overstretched(Body *body)
+{
+    const double limit = body->material.tear;
+    if (body->shape.triangle_count == 0) {
+        /* Links in a row share one load, which the first to break takes off the others. */
+        double strain;
+        const int worst = worst_spring(body, &strain);
+        if (strain > limit)
+            body_tear(body, worst);
+        return;
+    }
+    for (int i = 0; i < body->shape.structural_count; i++)
+        if (squared_ratio(body, &body->springs[i]) > (1 + limit) * (1 + limit))
+            body_tear(body, i);
+}
+
+void body_torn(const Body *body, int32_t *ends)
+{
+    for (int i = 0; i < body->shape.structural_count; i++)
+        if (body->springs[i].torn) {
+            *ends++ = body->points[body->springs[i].a] + 1;
+            *ends++ = body->points[body->springs[i].b] + 1;
+        }
+}
+
+bool body_set_torn(Body *body, const int32_t *ends, int count, Error *error)
+{
+    if (body->shape.torn_count > 0) {
+        for (int i = 0; i < body->shape.spring_count; i++)
+            body->springs[i].torn = false;
+        body->shape.torn_count = 0;
+        plan_invalidate(body);
+    }
+    for (int i = 0; i < count; i++, ends += 2) {
+        const int a = ends[0], b = ends[1], last = body->shape.point_count;
+        int spring = -1;
+        if (a >= 1 && a <= last && b >= 1 && b <= last && !body_find_spring(body, a - 1, b - 1, &spring, error))
+            return false;
+        if (spring < 0 || spring >= body->shape.structural_count)
+            return error_set(error, "no spring joins points %d and %d", a, b);
+        body_tear(body, spring);
+    }
+    return true;
+}
+
+void body_add_stats(const Body *body, BodyStats *stats)
+{
+    stats->points += body->shape.point_count;
+    stats->torn += body->shape.torn_count;
+    for (int i = 0; i < body->shape.spring_count; i++)
+        stats->springs += isfinite(spring_softness(body, i)) ? 1 : 0;
+    double strain;
+    worst_spring(body, &strain);
+    stats->stretch = fmax(stats->stretch, strain);
+    if (body->shape.enclosed != 0) {
+        double *error = body->shape.interior == INTERIOR_RING ? &stats->area_error : &stats->volume_error;
+        *error = fmax(*error, fabs(interior_measure(body) / body->shape.enclosed - 1));
+    }
+}

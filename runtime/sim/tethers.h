@@ -1,0 +1,23 @@
+/* Tethers: each particle stays within reach of its nearest pin, measured through the springs. That carries a pin's hold
+ * across the whole body in one pass, where springs pass it on one at a time.
+ * Kim, Chentanez and Müller, "Long Range Attachments", 2012. */
+#pragma once
+
+#include "sim/plan.h"
+
+typedef struct Tethers {
+    TetherBlock *blocks;
+    Float4 *anchors; /* by pin: where it is at the end of the pass, from the origin */
+    int anchor_capacity;
+
+    /* The search outward from the pins. All are by slot but `heap`, which holds slots, the nearest first. */
+    double *distances;
+    int32_t *heap, *heap_places;
+    int heap_count;
+} Tethers;
+
+bool tethers_prepare(Body *body, Error *error);
+void tethers_free(Tethers *tethers);
+
+/* Finds each particle's nearest pin, and its reach. */
+void tethers_measure(Body *body);
