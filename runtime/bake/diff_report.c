@@ -1,16 +1,11 @@
 /* A diff in words, and as plain data. In "X against Y", X is from the first bake. */
 #include "bake/diff.h"
 
-#include "core/text.h"
+#include "bake/labels.h"
 
 static const char *plural(int count)
 {
     return count == 1 ? "" : "s";
-}
-
-static const char *value_text_of(char out[NUMBER_TEXT_SIZE], ChannelType type, double value)
-{
-    return type == CHANNEL_FLOAT32 ? text_from_float(out, (float)value) : text_from_double(out, value);
 }
 
 static void write_difference(const char *title, const Difference *difference, Buffer *out)
@@ -25,8 +20,8 @@ static void write_difference(const char *title, const Difference *difference, Bu
     else
         buffer_print(out, "%d", difference->item + 1);
     buffer_print(out, ": %s is %s against %s, off by %.3g\n", difference->component,
-                 value_text_of(a, difference->type, difference->a), value_text_of(b, difference->type, difference->b),
-                 difference->error);
+                 channel_value_text(a, difference->type, difference->a),
+                 channel_value_text(b, difference->type, difference->b), difference->error);
 }
 
 static void write_verdict(const Diff *diff, Buffer *out)

@@ -53,3 +53,8 @@ const char *item_label(const Frame *frame, const Channel *channel, int item, con
     *name = morph_name(object->rig, item);
     return "morph";
 }
+
+const char *channel_value_text(char out[NUMBER_TEXT_SIZE], ChannelType type, double value)
+{
+    return type == CHANNEL_FLOAT32 ? text_from_float(out, (float)value) : text_from_double(out, value);
+}

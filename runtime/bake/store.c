@@ -60,9 +60,18 @@ struct Store {
     Packer packer;
 };
 
+/* The connection forgets the cause of a failed write once it has rolled back; its file does not. */
+static const char *system_cause(const Store *store)
+{
+    const char *vague = sqlite3_errstr(sqlite3_errcode(store->database));
+    int cause = sqlite3_system_errno(store->database);
+    if (!cause)
+        sqlite3_file_control(store->database, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+    return cause ? strerror(cause) : vague;
+}
+
 static bool fail(Store *store, Error *error)
 {
-    const int cause = sqlite3_system_errno(store->database);
     store->has_failed = true;
     switch (sqlite3_errcode(store->database)) {
     case SQLITE_FULL:
@@ -77,7 +86,7 @@ static bool fail(Store *store, Error *error)
         return error_set(error, "the file or its folder cannot be written");
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
-        return error_set(error, "%s", cause ? strerror(cause) : sqlite3_errmsg(store->database));
+        return error_set(error, "%s", system_cause(store));
     default:
         return error_set(error, "the bake is damaged: %s", sqlite3_errstr(sqlite3_errcode(store->database)));
     }
