@@ -1,6 +1,7 @@
 /* A skeleton's meshes as it poses them: morph targets first, then the joints. The work is done about the skeleton's
  * own origin, where floats are precise. */
 #include "anim/deform.h"
+#include "anim/mesh_edit.h"
 #include "anim/skeleton_state.h"
 #include "core/limit.h"
 #include "core/memory.h"
@@ -212,6 +213,14 @@ static void drop_morphs(Mesh *mesh)
     mesh->morph_count = 0;
 }
 
+static bool is_mirrored(Skeleton *skeleton, const Part *part)
+{
+    const Skin *skin = part->skin;
+    const Mat4 matrix = skin ? joint_matrix(skeleton, skin, skin->vertex_count > 0 ? skin->joints[0] : 0)
+                             : skeleton_world_offset(skeleton, part->bone);
+    return mat4_determinant(&matrix) < 0;
+}
+
 bool skeleton_pose_mesh(Skeleton *skeleton, int part, Mesh **mesh, Error *error)
 {
     Mesh *source = skeleton->rig->parts[part].mesh;
@@ -226,6 +235,8 @@ bool skeleton_pose_mesh(Skeleton *skeleton, int part, Mesh **mesh, Error *error)
     Mesh *posed = *mesh;
     if (is_new)
         drop_morphs(posed);
+    if (is_new && is_mirrored(skeleton, &skeleton->rig->parts[part]))
+        mesh_turn_over(posed);
     if (!skeleton_part_vertices(skeleton, part, posed->positions, source->normals ? posed->normals : NULL, error))
         return false;
     if (posed->normals && !source->normals)

@@ -3,6 +3,7 @@
 
 #include "anim/mesh_edit.h"
 #include "engine/mesh_kind.h"
+#include "engine/skeleton_kind.h"
 #include "script/modules.h"
 
 MeshBox *push_empty_mesh(lua_State *L)
@@ -18,18 +19,48 @@ void push_mesh(lua_State *L, Mesh *mesh)
     box->mesh = mesh_retain(mesh);
 }
 
-static Mesh **box_mesh(lua_State *L, MeshBox *box)
+void push_part_mesh(lua_State *L, const Object *skeleton, int part)
 {
-    if (!box->mesh)
+    MeshBox *box = push_empty_mesh(L);
+    box->skeleton = skeleton->handle;
+    box->part = part;
+}
+
+/* NULL once the box, or the skeleton that it is part of, has been freed. */
+static Mesh *find_box_mesh(lua_State *L, const MeshBox *box)
+{
+    Object *object = box->mesh ? NULL : stage_object(stage_of(L), box->skeleton);
+    const Rig *rig = object && object->kind == &skeleton_kind ? skeleton_object_rig(object) : NULL;
+    return rig && box->part < rig->part_count ? rig->parts[box->part].mesh : box->mesh;
+}
+
+static Mesh *box_mesh(lua_State *L, const MeshBox *box)
+{
+    Mesh *mesh = find_box_mesh(L, box);
+    if (!mesh)
         raise_message(L, "this mesh has been freed");
-    return &box->mesh;
+    return mesh;
+}
+
+static Mesh **box_mesh_to_change(lua_State *L, MeshBox *box)
+{
+    if (box_mesh(L, box) == box->mesh)
+        return &box->mesh;
+    push_object(L, stage_object(stage_of(L), box->skeleton));
+    Skeleton *skeleton = skeleton_object_posed(check_object_to_change(L, lua_gettop(L), &skeleton_kind));
+    lua_pop(L, 1);
+    Error error;
+    Mesh **mesh = skeleton_edit_mesh(skeleton, box->part, &error);
+    if (!mesh)
+        raise_error(L, &error);
+    return mesh;
 }
 
 Mesh *test_mesh(lua_State *L, int index)
 {
     MeshBox *box = test_box(L, index, BOX_MESH);
     if (box)
-        return *box_mesh(L, box);
+        return box_mesh(L, box);
     Object *object = test_object(L, index, &mesh_kind);
     return object ? *mesh_object_mesh(object) : NULL;
 }
@@ -37,14 +68,14 @@ Mesh *test_mesh(lua_State *L, int index)
 Mesh *check_mesh(lua_State *L, int index)
 {
     Mesh *mesh = test_mesh(L, index);
-    return mesh ? mesh : *box_mesh(L, check_box(L, index, BOX_MESH));
+    return mesh ? mesh : box_mesh(L, check_box(L, index, BOX_MESH));
 }
 
 Mesh **check_mesh_to_change(lua_State *L, int index)
 {
     if (test_object(L, index, &mesh_kind))
         return mesh_object_mesh(check_object_to_change(L, index, &mesh_kind));
-    return box_mesh(L, check_box(L, index, BOX_MESH));
+    return box_mesh_to_change(L, check_box(L, index, BOX_MESH));
 }
 
 static int point(lua_State *L)
@@ -155,6 +186,7 @@ static void box_destroy(void *box)
 {
     mesh_release(((MeshBox *)box)->mesh);
     ((MeshBox *)box)->mesh = NULL;
+    ((MeshBox *)box)->skeleton = (Handle){0};
 }
 
 static int box_free(lua_State *L)
@@ -165,14 +197,14 @@ static int box_free(lua_State *L)
 
 static int box_length(lua_State *L)
 {
-    const MeshBox *box = check_box(L, 1, BOX_MESH);
-    lua_pushinteger(L, box->mesh ? box->mesh->vertex_count : 0);
+    const Mesh *mesh = find_box_mesh(L, check_box(L, 1, BOX_MESH));
+    lua_pushinteger(L, mesh ? mesh->vertex_count : 0);
     return 1;
 }
 
 static int box_text(lua_State *L)
 {
-    const Mesh *mesh = ((MeshBox *)check_box(L, 1, BOX_MESH))->mesh;
+    const Mesh *mesh = find_box_mesh(L, check_box(L, 1, BOX_MESH));
     if (mesh)
         lua_pushfstring(L, "mesh (%d points, %d triangles)", mesh->vertex_count, mesh->triangle_count);
     else
@@ -189,7 +221,7 @@ static int box_name(lua_State *L)
 static int box_color(lua_State *L)
 {
     MeshBox *box = check_box(L, 1, BOX_MESH);
-    const MeshDefinition definition = {.color = box->color, .mesh = *box_mesh(L, box)};
+    const MeshDefinition definition = {.color = box->color, .mesh = box_mesh(L, box)};
     Value value;
     Error error;
     if (!option_get(options_find(&mesh_options, "color"), &definition, scratch(L), &value, &error))
@@ -206,7 +238,7 @@ static int box_set_color(lua_State *L)
     Error error;
     if (!convert_color(&value, &color, &error))
         raise_message(L, "color %s", error.message);
-    if (!mesh_paint(box_mesh(L, box), color, &error))
+    if (!mesh_paint(box_mesh_to_change(L, box), color, &error))
         raise_error(L, &error);
     box->color = color;
     return 0;
@@ -214,7 +246,7 @@ static int box_set_color(lua_State *L)
 
 static void *box_reference(lua_State *L, void *box)
 {
-    return *box_mesh(L, box);
+    return box_mesh(L, box);
 }
 
 static void box_push_reference(lua_State *L, void *mesh)

@@ -13,8 +13,13 @@ Mesh **check_mesh_to_change(lua_State *L, int index);
 /* Pushes a box with a reference of its own. Changing that copies the mesh. */
 void push_mesh(lua_State *L, Mesh *mesh);
 
+/* Pushes a box that stands for a part of a skeleton. Changing that changes this skeleton, and no other. */
+void push_part_mesh(lua_State *L, const Object *skeleton, int part);
+
 typedef struct MeshBox {
     Mesh *mesh;
+    Handle skeleton; /* where it stands for a part, and `mesh` is NULL */
+    int part;
     Color color; /* as last given, or unset */
 } MeshBox;
 
