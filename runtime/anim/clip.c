@@ -135,6 +135,10 @@ Track *clip_track_for(Clip *clip, const char *bone_name, int bone_index, Error *
     if (!own_tracks(clip, error))
         return NULL;
     Track *track = track_set_find(clip->set, bone_name, bone_index);
+    if (!track && !bone_name && clip->rig && bone_index < clip->rig->bone_count) {
+        bone_name = clip->rig->bones[bone_index].name;
+        track = track_set_find(clip->set, bone_name, 0);
+    }
     if (track)
         return track;
     track = track_new(bone_name, bone_index, error);

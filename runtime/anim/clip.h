@@ -50,7 +50,7 @@ bool clip_rename(Clip *clip, const char *name, Error *error);
 bool clip_add_track(Clip *clip, Track *track, Error *error);
 /* The track of a bone, found or added. The clip holds it. */
 Track *clip_track(Clip *clip, const char *bone_name, Error *error);
-/* The same, by `bone_index` where `bone_name` is NULL. */
+/* The same, by `bone_index` where `bone_name` is NULL; in a clip that has a rig, that stands for the bone's name. */
 Track *clip_track_for(Clip *clip, const char *bone_name, int bone_index, Error *error);
 
 bool clip_add_event(Clip *clip, double time, const char *name, Error *error);

@@ -5,9 +5,6 @@
 #include "anim/clip_work.h"
 #include "core/memory.h"
 
-/* A cut this far past the end, as a fraction of the duration, is at the end: files keep their times as floats. */
-#define END_SLACK 1e-6
-
 typedef struct Slice {
     double from, to;
 } Slice;
@@ -115,7 +112,7 @@ static void slice_events(Clip *clip, Slice slice, double whole_duration)
 Clip *clip_slice(const Clip *clip, double from, double to, Error *error)
 {
     const double duration = clip_duration(clip);
-    if (!(from >= 0 && from < to && to <= duration * (1 + END_SLACK))) {
+    if (!(from >= 0 && from < to && to <= duration * (1 + CLIP_END_SLACK))) {
         error_format(error, "a slice of clip \"%s\" must run forwards between 0 and %.9g s, not from %.9g to %.9g",
                      clip->name, duration, from, to);
         return NULL;

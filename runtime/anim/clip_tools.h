@@ -2,10 +2,13 @@
  * alone, and returns a clip with one reference, or NULL. */
 #pragma once
 
-#include "anim/clip.h"
+#include "anim/skeleton.h"
 #include "core/arena.h"
 
 enum { LIMIT_PASSED_EVENTS = 1 << 20 }; /* in one span of time */
+
+/* A time this far past the end, as a share of the duration, is at the end: files keep their times as floats. */
+#define CLIP_END_SLACK 1e-6
 
 /* Past this many passes, a double no longer tells one from the next. */
 #define LIMIT_PASSES 1e15
@@ -39,14 +42,16 @@ typedef struct Retarget {
 
 Clip *clip_retarget(const Clip *clip, const Retarget *request, Error *error);
 
-/* The pose that one track's differences are taken from. */
-typedef struct TrackReference {
-    Trs pose;
-    const double *morphs; /* as many as the track has; NULL for zeros */
-} TrackReference;
+/* The pose that differences are taken from: one of a clip at a time, a skeleton as it stands, or a pose or NULL for
+ * each track. Whatever that leaves open is at rest, or where the clip knows no rig, as the clip starts. */
+typedef struct AdditiveBase {
+    const Clip *clip;
+    double time;
+    Skeleton *skeleton;
+    const Trs *const *poses;
+} AdditiveBase;
 
-/* `references` has an item for each track. */
-Clip *clip_additive(const Clip *clip, const TrackReference *references, Error *error);
+Clip *clip_additive(const Clip *clip, const AdditiveBase *base, Error *error);
 
 /* The part between two times within the clip, moved to start at 0. */
 Clip *clip_slice(const Clip *clip, double from, double to, Error *error);

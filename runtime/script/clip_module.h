@@ -1,0 +1,31 @@
+/* Clips and tracks in Lua. One Lua value stands for each, however it is reached. */
+#pragma once
+
+#include "anim/clip.h"
+#include "script/binding.h"
+
+Clip *check_clip(lua_State *L, int index);
+Clip *test_clip(lua_State *L, int index); /* NULL for anything else */
+/* Takes a reference of its own. */
+void push_clip(lua_State *L, Clip *clip);
+
+/* What follows is for the module's own files. */
+
+Track *check_track(lua_State *L, int index);
+void push_track(lua_State *L, Track *track);
+
+/* A box holds one counted reference. A new one is made in three steps, so that no error can lose it: push an empty
+ * box, store what a constructor returns, then finish, which raises `error` where that was NULL and else returns 1. */
+Clip **push_empty_clip(lua_State *L);
+Track **push_empty_track(lua_State *L);
+int finish_box(lua_State *L, const Error *error);
+
+/* A bone as a track names it: its name, or else NULL and its index from 0. */
+const char *check_track_bone(lua_State *L, int index, int *bone_index);
+void push_track_bone(lua_State *L, const Track *track);
+
+/* The {t, r, s} that a table at `index` holds for a track's bone. False where it has none. */
+bool test_pose_entry(lua_State *L, int index, const Track *track, Trs *trs);
+
+extern const BoxClass track_class;
+extern const luaL_Reg track_constructors[], clip_tool_methods[];
