@@ -132,6 +132,9 @@ Trs import_decompose(Import *import, const Mat4 *matrix, const char *bone)
 
 bool import_finish(Import *import, bool ok, const Host *host)
 {
+    const Model *model = import->model;
+    ok = ok &&
+         (model->clip_count == 0 || clips_remember_rig(model->clips, model->clip_count, model->rig, import->error));
     for (const char *line = buffer_text(&import->warnings); ok && *line;) {
         const size_t length = strcspn(line, "\n");
         host_log(host, LOG_WARNING, "%s: %.*s", import->path, (int)length, line);

@@ -28,6 +28,6 @@ static inline Field table_entry(const Table *table, int i)
                                  : table->fields[i - table->item_count];
 }
 
-extern const Method skeleton_clip_methods[], skeleton_mesh_methods[];
+extern const Method skeleton_clip_methods[], skeleton_mesh_methods[], skeleton_ik_methods[];
 int skeleton_get_clips(lua_State *L, Object *self);
 int skeleton_get_meshes(lua_State *L, Object *self);

@@ -116,7 +116,9 @@ START_TEST(two_bone_reaches_whatever_it_can)
     for (int i = 0; i < CASES; i++) {
         IkTwoBone limb = {.root = random_vector(&random, 0, 100)};
         const double a = limb.upper_length = one_in(&random, 20) ? 0 : uniform(&random, 0.001, 2);
-        const double b = limb.lower_length = one_in(&random, 4) ? a : one_in(&random, 20) ? 0 : uniform(&random, 0.001, 2);
+        const double b = limb.lower_length = one_in(&random, 4)    ? a
+                                             : one_in(&random, 20) ? 0
+                                                                   : uniform(&random, 0.001, 2);
         const double share = one_in(&random, 3) ? (double)random_integer(&random, 0, 1) : random_unit(&random);
         const double distance = scalar_lerp(fabs(a - b), a + b, share);
         limb.target = vec3_add(limb.root, random_vector(&random, distance, distance));
@@ -156,7 +158,8 @@ START_TEST(a_limb_reaches_whatever_it_can_under_any_parent)
     for (int i = 0; i < CASES; i++) {
         Skeleton *skeleton = random_limb(&random);
         const Vec3 root = joint(skeleton, 1);
-        const double a = vec3_distance(root, joint(skeleton, 2)), b = vec3_distance(joint(skeleton, 2), joint(skeleton, 3));
+        const double a = vec3_distance(root, joint(skeleton, 2)),
+                     b = vec3_distance(joint(skeleton, 2), joint(skeleton, 3));
         const double share = one_in(&random, 3) ? (double)random_integer(&random, 0, 1) : random_unit(&random);
         const double distance = scalar_lerp(fabs(a - b), a + b, share);
         Vec3 direction = random_direction(&random);
@@ -164,7 +167,8 @@ START_TEST(a_limb_reaches_whatever_it_can_under_any_parent)
             direction = vec3_normalize_or(vec3_sub(root, joint(skeleton, 3)), direction);
         const Vec3 target = vec3_add_scaled(root, direction, distance), pole = random_pole(&random, root, target);
         const Vec3 world_pole = to_world(skeleton, pole);
-        const IkLimb limb = {1, NO_BONE, NO_BONE, NULL, to_world(skeleton, target), one_in(&random, 4) ? NULL : &world_pole, 1, 0};
+        const IkLimb limb = {
+            1, NO_BONE, NO_BONE, NULL, to_world(skeleton, target), one_in(&random, 4) ? NULL : &world_pole, 1, 0};
         bool reached;
         EXPECT(ik_limb(skeleton, &limb, &reached, &error) && reached, i);
 
@@ -172,7 +176,8 @@ START_TEST(a_limb_reaches_whatever_it_can_under_any_parent)
         EXPECT(vec3_distance(tip, target) <= TOLERANCE * (a + b), i);
         EXPECT(fabs(vec3_distance(middle, root) - a) <= TOLERANCE * (a + b), i);
         EXPECT(fabs(vec3_distance(tip, middle) - b) <= TOLERANCE * (a + b), i);
-        const Vec3 side = vec3_reject(vec3_sub(pole, root), direction), bend = vec3_reject(vec3_sub(middle, root), direction);
+        const Vec3 side = vec3_reject(vec3_sub(pole, root), direction),
+                   bend = vec3_reject(vec3_sub(middle, root), direction);
         if (limb.pole && fmin(distance, fmin(vec3_length(side), vec3_length(bend))) > 0.01)
             EXPECT(vec3_distance(vec3_normalize(side), vec3_normalize(bend)) < 1e-3, i);
         skeleton_free(skeleton);
@@ -195,10 +200,12 @@ START_TEST(a_limb_whose_own_scale_is_uneven_reaches_along_its_hinge)
         turn(skeleton, 2, quat_mul(quat_axis_angle(hinge, uniform(&random, 0, PI) - bent), rests[2].rotation));
         turn(skeleton, 1, random_rotation(&random));
         const Vec3 target = joint(skeleton, 3);
-        const double length = vec3_distance(joint(skeleton, 1), joint(skeleton, 2)) + vec3_distance(joint(skeleton, 2), target);
+        const double length =
+            vec3_distance(joint(skeleton, 1), joint(skeleton, 2)) + vec3_distance(joint(skeleton, 2), target);
         skeleton_rest(skeleton);
         bool reached;
-        EXPECT(ik_limb(skeleton, &(IkLimb){1, 2, 3, NULL, to_world(skeleton, target), NULL, 1, 0}, &reached, &error), i);
+        EXPECT(ik_limb(skeleton, &(IkLimb){1, 2, 3, NULL, to_world(skeleton, target), NULL, 1, 0}, &reached, &error),
+               i);
         EXPECT(reached && vec3_distance(joint(skeleton, 3), target) <= TOLERANCE * length, i);
         skeleton_free(skeleton);
     }
@@ -224,7 +231,8 @@ static void limit_and_pose(Skeleton *skeleton, int bone, Vec3 along, Random *ran
 static bool is_within_limit(Skeleton *skeleton, int bone, Vec3 along)
 {
     const JointLimit limit = ik_limit(skeleton, bone);
-    const Quat pose = quat_mul(quat_conjugate(skeleton_rig(skeleton)->bones[bone].rest.rotation), skeleton_local(skeleton, bone).rotation);
+    const Quat pose = quat_mul(quat_conjugate(skeleton_rig(skeleton)->bones[bone].rest.rotation),
+                               skeleton_local(skeleton, bone).rotation);
     const Vec3 axis = limit.kind == JOINT_HINGE ? limit.axis : along;
     const Quat swing = quat_between(axis, quat_rotate(pose, axis));
     const double twist = vec3_dot(quat_log(quat_mul(quat_conjugate(swing), pose)), axis);
@@ -237,11 +245,12 @@ static bool try_chain(Random *random, bool limited, int number)
 {
     const int count = (int)random_integer(random, 3, MOST_BONES);
     const bool straight = one_in(random, 3);
-    Trs rests[MOST_BONES];
+    Trs rests[MOST_BONES] = {0};
     for (int i = 0; i < count; i++) {
         rests[i] = random_trs(random, true);
         if (i > 0)
-            rests[i] = straight ? (Trs){{0, 1, 0}, QUAT_IDENTITY, {1, 1, 1}} : (Trs){rests[i].translation, rests[i].rotation, {1, 1, 1}};
+            rests[i] = straight ? (Trs){{0, 1, 0}, QUAT_IDENTITY, {1, 1, 1}}
+                                : (Trs){rests[i].translation, rests[i].rotation, {1, 1, 1}};
     }
     Skeleton *skeleton = make_chain(rests, count);
     double length = 0;
@@ -257,7 +266,8 @@ static bool try_chain(Random *random, bool limited, int number)
     Error error;
     Arena arena = {0};
     bool reached;
-    EXPECT(ik_chain(skeleton, &(IkChain){1, count - 1, to_world(skeleton, target), 1, 64}, &arena, &reached, &error), number);
+    EXPECT(ik_chain(skeleton, &(IkChain){1, count - 1, to_world(skeleton, target), 1, 64}, &arena, &reached, &error),
+           number);
     EXPECT(vec3_distance(joint(skeleton, count - 1), target) <= (reached ? TOLERANCE : 1) * length, number);
     for (int i = 1; limited && i < count - 1; i++)
         EXPECT(is_within_limit(skeleton, i, vec3_normalize(rests[i + 1].translation)), number);
