@@ -128,6 +128,7 @@ static void destroy(Object *object)
     free((void *)self->clips);
     clip_release(self->play);
     free(self->file);
+    capsules_free(&self->capsules);
 }
 
 static bool fill_clone(SkeletonObject *clone, const SkeletonObject *self, Error *error)
@@ -179,6 +180,8 @@ static bool configure(Object *object, const void *untyped, const Option *changed
         return set_play(self, &definition->play, error);
     if (changed->offset == offsetof(SkeletonDefinition, collide)) {
         self->collide = definition->collide;
+        if (!self->collide)
+            capsules_free(&self->capsules);
         return true;
     }
     const Object *parent = skeleton_object_parent(object);
@@ -269,6 +272,7 @@ static void archive_object(Object *object, Archive *archive)
     ARCHIVE(archive, self->may_carry);
     ARCHIVE(archive, self->loaded);
     ARCHIVE(archive, self->collide);
+    archive_capsules(archive, &self->capsules);
     ARCHIVE(archive, self->mounting.parent);
     ARCHIVE(archive, self->mounting.position);
     ARCHIVE(archive, self->mounting.rotation);

@@ -42,6 +42,11 @@ Object *skeleton_object_from(Stage *stage, const Value *value, Error *error);
 /* "SKELETON:BONE". Either name may hold colons. */
 bool bone_handle_parse(Stage *stage, const char *text, BoneHandle *handle, Error *error);
 
+/* From two options: a skeleton, which may be nil, and one of its bones, or else "SKELETON:BONE". `key` is the second's
+ * name. */
+bool bone_handle_read(Stage *stage, const Value *skeleton, const Value *bone, const char *key, BoneHandle *handle,
+                      Error *error);
+
 /* The final position and rotation of the bone, which is what follows it. False once the skeleton has been freed. */
 bool bone_handle_locate(Stage *stage, BoneHandle handle, Vec3 *position, Quat *rotation);
 

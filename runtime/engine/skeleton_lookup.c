@@ -114,3 +114,17 @@ bool bone_handle_parse(Stage *stage, const char *text, BoneHandle *handle, Error
     }
     return false;
 }
+
+bool bone_handle_read(Stage *stage, const Value *skeleton, const Value *bone, const char *key, BoneHandle *handle,
+                      Error *error)
+{
+    if (skeleton->type == VALUE_NIL && !is_text(bone))
+        return error_set(error, "\"%s\" needs a \"skeleton\" with it, or the form SKELETON:BONE", key);
+    if (skeleton->type == VALUE_NIL)
+        return bone_handle_parse(stage, bone->text, handle, error) || place_prefix(bone->place, error);
+    Object *object = skeleton_object_from(stage, skeleton, error);
+    if (!object)
+        return place_prefix(skeleton->place, error);
+    handle->skeleton = object->handle;
+    return skeleton_object_bone(object, bone, &handle->bone, error) || place_prefix(bone->place, error);
+}

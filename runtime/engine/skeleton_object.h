@@ -1,6 +1,7 @@
 /* What a skeleton on the stage is made of, for the files that implement skeleton_kind.h or add to it. */
 #pragma once
 
+#include "engine/capsules.h"
 #include "engine/skeleton_kind.h"
 
 /* Plain data. */
@@ -26,6 +27,7 @@ typedef struct SkeletonObject {
     Clip *play; /* or NULL */
     char *file; /* or NULL */
     Mounting mounting;
+    Capsules capsules;
 } SkeletonObject;
 
 static inline SkeletonObject *as_skeleton_object(Object *object)

@@ -7,6 +7,7 @@ void open_vec3(lua_State *L);
 void open_quat(lua_State *L);
 void open_mat4(lua_State *L);
 void open_engine(lua_State *L);
+void open_world(lua_State *L);
 void open_mesh(lua_State *L);
 void open_clip(lua_State *L);
 void open_ik(lua_State *L);

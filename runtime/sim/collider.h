@@ -47,10 +47,9 @@ typedef struct Collider {
     Shape shape;
     ColliderPose from, to;
     double friction;
-    const void *owner; /* what carries it, or NULL; only ever compared */
-    Vec3 low, high;    /* around all that it sweeps; collider_set_add fills these and the rest */
-    Vec3 velocity;     /* m/s */
-    Vec3 spin;         /* rad/s, about its position */
+    Vec3 low, high; /* around all that it sweeps; collider_set_add fills these and the rest */
+    Vec3 velocity;  /* m/s */
+    Vec3 spin;      /* rad/s, about its position */
 } Collider;
 
 /* A zeroed set is empty. Where colliders disagree about a point, the later one has the last word. */

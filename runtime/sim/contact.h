@@ -30,8 +30,6 @@ typedef struct ContactBody {
     Vec3 origin;     /* in the world */
     double radius;   /* of each point */
     double friction; /* the coefficient of a contact is the geometric mean of this and the collider's */
-    /* Where not NULL, anchors count only against the colliders with this owner. */
-    const void *anchor_owner;
 } ContactBody;
 
 /* Working memory for one thread. It holds no state that a result depends on. A zeroed one is ready to reserve. */

@@ -20,7 +20,6 @@ typedef struct Bounds {
 /* A run of points in a pass. */
 typedef struct Run {
     const ContactPoints *points;
-    const void *anchor_owner;
     int first, end;
     float seconds;
     float travel;
@@ -185,7 +184,6 @@ LANES_INLINE uint32_t collide_shape(ShapeType type, const Run *run, const Collid
 {
     const ContactPoints *points = run->points;
     const PlacedShape shape = placed_shape(block, lane);
-    const Collider *collider = block->colliders[lane];
     const bool is_bounded = type != SHAPE_PLANE && type != SHAPE_HEIGHTFIELD;
     const Lanes margin = lanes_splat(run->travel * ROOT_THREE + (is_bounded ? block->speed[lane] * run->seconds : 0));
     uint32_t pushed = 0;
@@ -199,7 +197,7 @@ LANES_INLINE uint32_t collide_shape(ShapeType type, const Run *run, const Collid
         const Lanes3 relative = lanes3_sub(points->blocks[i].velocity, surface);
         Separation gap =
             shape_separation(type, &shape, lanes3_sub(offset, lanes3_scale(relative, lanes_splat(run->seconds))));
-        if (points->tethers && (!run->anchor_owner || run->anchor_owner == collider->owner))
+        if (points->tethers)
             gap.distance += allowed_depth(type, &shape, points, i);
         const Response response = respond(gap, relative, block->friction[lane], run->seconds);
         apply(&points->blocks[i], near & lanes_less(lanes_splat(0), response.push), &response);
@@ -243,7 +241,7 @@ void KERNEL(contacts_solve)(Contacts *contacts, const ContactPoints *points, int
     if (contacts->set->count == 0 || !(pass.seconds > 0))
         return;
     place_blocks(contacts, pass);
-    Run run = {.points = points, .anchor_owner = contacts->body.anchor_owner, .seconds = pass.seconds};
+    Run run = {.points = points, .seconds = pass.seconds};
     for (run.first = first; run.first < end; run.first = run.end) {
         run.end = int_min(run.first + CONTACT_RUN, end);
         const Bounds bounds = bound_points(points, run.first, run.end, pass.seconds);

@@ -142,8 +142,7 @@ ContactPoints slice_begin_contacts(Contacts *contacts, const Body *body, const S
     contacts_begin(contacts, step->colliders,
                    &(ContactBody){.origin = body->shape.origin,
                                   .radius = body->material.radius,
-                                  .friction = body->material.friction,
-                                  .anchor_owner = step->anchor_owner});
+                                  .friction = body->material.friction});
     ContactPoints points = {.blocks = body->blocks};
     if (body->shape.pin_count > 0) {
         points.tethers = body->plan->tethers->blocks;

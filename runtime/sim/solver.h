@@ -26,7 +26,6 @@ typedef struct SolverStep {
      * With it, everything runs on the calling thread. */
     void (*before_pass)(void *context, Body *body, ContactPass pass);
     void *context;
-    const void *anchor_owner; /* as in ContactBody */
 } SolverStep;
 
 /* Advances the bodies together. Where a state is no longer finite it fails, naming the point, and gives the index of

@@ -1,0 +1,14 @@
+/* Spring bones as objects on the stage. They are baked as part of their skeleton's pose. */
+#pragma once
+
+#include "engine/skeleton_kind.h"
+#include "sim/collider.h"
+
+extern const Kind springs_kind;
+
+/* The skeleton that it moves, or NULL once that has been freed. */
+Object *springs_object_skeleton(const Object *object);
+int springs_object_bone_count(const Object *object);
+
+/* Moves it rigidly, because its skeleton has jumped by `jump`. */
+void springs_object_carry(Object *object, ColliderPose jump);
