@@ -1,0 +1,161 @@
+/* bake.run: a scene baked from within a script, by an engine of its own. */
+#include "core/path.h"
+#include "script/bake_module.h"
+#include "script/run.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct RunOptions {
+    Value set;
+    const char *file;
+} RunOptions;
+
+static const Option run_rows[] = {
+    OPTION(RunOptions, set, VALUE, "settings to override, by SECTION.KEY"),
+    OPTION(RunOptions, file, PATH, "where the bake goes"),
+};
+
+static const OptionTable run_options = {OPTION_TABLE(RunOptions, run_rows)};
+
+static bool write_setting(const Value *value, bool quotes_text, Buffer *out, Error *error);
+
+static bool write_list(const Table *list, bool quotes_text, Buffer *out, Error *error)
+{
+    buffer_write_u8(out, '(');
+    for (int i = 0; i < list->item_count; i++) {
+        buffer_print(out, "%s", i > 0 ? ", " : "");
+        if (!write_setting(&list->items[i], quotes_text, out, error))
+            return false;
+    }
+    buffer_write_u8(out, ')');
+    return true;
+}
+
+static bool write_text(const Value *value, bool quotes_text, Buffer *out, Error *error)
+{
+    const char *quote = !quotes_text ? "" : strchr(value->text, '"') ? "'" : "\"";
+    if (strlen(value->text) != value->length || (*quote && strstr(value->text, quote)))
+        return error_set(error, "cannot hold a zero byte, or both sorts of quotation mark");
+    buffer_print(out, "%s%s%s", quote, value->text, quote);
+    return true;
+}
+
+/* As it would be written in a scene file. */
+static bool write_setting(const Value *value, bool quotes_text, Buffer *out, Error *error)
+{
+    char number[NUMBER_TEXT_SIZE];
+    if (value->type == VALUE_VEC3 || value->type == VALUE_QUAT) {
+        const Quat *q = &value->quat;
+        const bool is_quat = value->type == VALUE_QUAT;
+        const Vec3 v = is_quat ? (Vec3){q->x, q->y, q->z} : value->vec3;
+        Value items[] = {value_number(v.x), value_number(v.y), value_number(v.z), value_number(is_quat ? q->w : 0)};
+        return write_list(&(Table){.items = items, .item_count = is_quat ? 4 : 3}, quotes_text, out, error);
+    }
+    if (value->type == VALUE_TABLE && value->table.field_count == 0)
+        return write_list(&value->table, quotes_text, out, error);
+    if (value_is_text(value))
+        return write_text(value, quotes_text, out, error);
+    if (value->type == VALUE_BOOLEAN)
+        buffer_print(out, "%s", value->boolean ? "true" : "false");
+    else if (value->type == VALUE_INTEGER)
+        buffer_print(out, "%" PRId64, value->integer);
+    else if (value->type == VALUE_NUMBER)
+        buffer_print(out, "%s", text_from_double(number, value->number));
+    else
+        return convert_mismatch(value, "a number, a boolean, text or a list", error);
+    return true;
+}
+
+/* A parameter given as text stays text. Any other text is read as --set reads it. */
+static const char *make_assignment(const Field *field, Arena *arena, Error *error)
+{
+    Buffer text = {0};
+    const char *key = field->key.text, *assignment = NULL;
+    buffer_print(&text, "%s=", key);
+    if (!write_setting(&field->value, strncasecmp(key, "params.", strlen("params.")) == 0, &text, error))
+        error_format_before(error, "bake.run: set[\"%s\"] ", key);
+    else if (buffer_check(&text, error))
+        assignment = arena_copy_text(arena, buffer_text(&text), error);
+    buffer_free(&text);
+    return assignment;
+}
+
+static Overrides check_overrides(lua_State *L, const Value *set)
+{
+    static const char expected[] = "bake.run: set must be a table such as {[\"params.speed\"] = 2}";
+    if (set->type == VALUE_NIL)
+        return (Overrides){0};
+    if (set->type != VALUE_TABLE || set->table.item_count > 0)
+        raise_message(L, expected);
+    const char **items = SCRATCH(L, const char *, set->table.field_count);
+    for (int i = 0; i < set->table.field_count; i++) {
+        Error error;
+        const Field *field = &set->table.fields[i];
+        if (!value_is_text(&field->key) || strchr(field->key.text, '='))
+            raise_message(L, expected);
+        if (!(items[i] = make_assignment(field, scratch(L), &error)))
+            raise_error(L, &error);
+    }
+    return (Overrides){.items = items, .count = set->table.field_count};
+}
+
+/* The inner run's notes would name files that the caller never sees. */
+static void pass_on_warnings(void *context, LogLevel level, const char *line)
+{
+    host_log(context, level == LOG_WARNING ? LOG_WARNING : LOG_DETAIL, "%s", line);
+}
+
+static BakeReader *run_and_open(const RunRequest *request, const Host *outer, Error *error)
+{
+    const Host host = {
+        .cpu = outer->cpu, .interrupt = outer->interrupt, .log = pass_on_warnings, .context = (void *)outer};
+    RunResult result;
+    if (!run_scene(request, &host, &result, error))
+        return NULL;
+    if (result.outcome != RUN_NOTHING_TO_BAKE)
+        return bake_open(result.bake_file, error);
+    error_format(error, "%s: has nothing to bake: it registers no animation and leaves no object", request->path);
+    return NULL;
+}
+
+/* The file is removed as soon as it is open, so that nothing is left however the caller ends. */
+static BakeReader *run_in_temporary_folder(RunRequest *request, const Host *host, Arena *arena, Error *error)
+{
+    const char *base = getenv("TMPDIR");
+    base = base && *base ? base : "/tmp";
+    char *folder = arena_format(arena, error, "%s/runtime-XXXXXX", base);
+    const char *stem = path_stem(arena, request->path, error);
+    if (!folder || !stem)
+        return NULL;
+    if (!mkdtemp(folder)) {
+        error_format(error, "%s: cannot make a temporary folder: %s", base, strerror(errno));
+        return NULL;
+    }
+    request->bake_file = arena_format(arena, error, "%s/%s.bake", folder, stem);
+    BakeReader *reader = request->bake_file ? run_and_open(request, host, error) : NULL;
+    if (request->bake_file)
+        bake_remove(request->bake_file);
+    rmdir(folder);
+    return reader;
+}
+
+int run_bake(lua_State *L)
+{
+    Error error;
+    RunOptions options;
+    RunRequest request = {.path = check_path(L, 1), .no_outputs = true, .nesting = run_nesting(L) + 1};
+    check_options(L, 2, &run_options, "bake.run", &options);
+    request.overrides = check_overrides(L, &options.set);
+    request.bake_file = options.file;
+    BakeBox *box = push_empty_bake(L);
+    if (inputs_note(stage_of(L)->inputs, INPUT_UNTRACKED, "another scene, through bake.run", &error))
+        box->reader = options.file ? run_and_open(&request, host_of(L), &error)
+                                   : run_in_temporary_folder(&request, host_of(L), scratch(L), &error);
+    if (!box->reader)
+        raise_error(L, &error);
+    return 1;
+}
