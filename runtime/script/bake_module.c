@@ -229,7 +229,7 @@ static int compare_bakes(lua_State *L)
     check_options(L, 3, &diff_options, "bake.diff", &options);
 
     Diff diff;
-    const char *text;
+    const char *text = NULL;
     Value details;
     const bool ok = bake_diff(boxes[0]->reader, boxes[1]->reader, &options, host_of(L), &diff, &error) &&
                     keep_report(&diff, scratch(L), &text, &details, &error);

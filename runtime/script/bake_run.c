@@ -1,4 +1,5 @@
 /* bake.run: a scene baked from within a script, by an engine of its own. */
+#include "bake/writer.h"
 #include "core/path.h"
 #include "script/bake_module.h"
 #include "script/run.h"
