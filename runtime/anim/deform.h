@@ -5,10 +5,9 @@
 #include "core/cpu.h"
 #include "core/lanes.h"
 
-/* The upper three rows of a matrix. */
+/* The upper three rows of a matrix: the first two, and the third twice. */
 typedef struct PaletteMatrix {
-    Lanes xy;
-    HalfLanes z;
+    Lanes xy, zz;
 } PaletteMatrix;
 
 typedef struct Deformation {

@@ -6,6 +6,9 @@
 
 enum { HALF_COUNT = LANE_COUNT / 2, USUAL_INFLUENCES = 4 };
 
+/* Groups of eight that go through one stage before the next. Short loops let the processor overlap their turns. */
+enum { BATCH_GROUPS = 8 };
+
 /* In each half: lanes i and j of `a`, then lanes k and l of `b`. */
 #ifdef __AVX2__
 #define PICK(a, b, i, j, k, l) ((Lanes)_mm256_shuffle_ps(a, b, _MM_SHUFFLE(l, k, j, i)))
@@ -64,13 +67,13 @@ LANES_INLINE PaletteMatrix blend_matrix(const PaletteMatrix *palette, const Grou
     const int first = int_min(lane, group->last) * group->influence_count;
     const PaletteMatrix *matrix = &palette[group->joints[first]];
     Lanes weight = lanes_splat(group->weights[first]);
-    PaletteMatrix sum = {matrix->xy * weight, matrix->z * lanes_half(weight, 0)};
+    PaletteMatrix sum = {matrix->xy * weight, matrix->zz * weight};
 #pragma GCC unroll 4
     for (int i = 1; i < group->influence_count; i++) {
         matrix = &palette[group->joints[first + i]];
         weight = lanes_splat(group->weights[first + i]);
         sum.xy += matrix->xy * weight;
-        sum.z += matrix->z * lanes_half(weight, 0);
+        sum.zz += matrix->zz * weight;
     }
     return sum;
 }
@@ -83,7 +86,7 @@ LANES_INLINE LaneMatrix blend_matrices(const PaletteMatrix *palette, const Group
         const PaletteMatrix a = blend_matrix(palette, group, i), b = blend_matrix(palette, group, i + HALF_COUNT);
         x[i] = lanes_join(lanes_half(a.xy, 0), lanes_half(b.xy, 0));
         y[i] = lanes_join(lanes_half(a.xy, 1), lanes_half(b.xy, 1));
-        z[i] = lanes_join(a.z, b.z);
+        z[i] = lanes_join(lanes_half(a.zz, 0), lanes_half(b.zz, 1));
     }
     return (LaneMatrix){transpose(x), transpose(y), transpose(z)};
 }
@@ -138,82 +141,137 @@ LANES_INLINE Lanes row_times_point(Lanes4 row, Lanes3 point)
     return (row.x * point.x + row.y * point.y) + (row.z * point.z + row.w);
 }
 
-/* By the cofactors, which are the inverse transpose but for a factor. */
-LANES_INLINE Lanes3 transform_normals(const LaneMatrix *matrix, Lanes3 normal)
+/* Up to BATCH_GROUPS whole groups of a run. The skin has the vertices of each group up to lane `last`. */
+typedef struct Batch {
+    VertexRun run;
+    int group_count, last;
+    LaneMatrix matrices[BATCH_GROUPS];
+} Batch;
+
+LANES_INLINE Group group_at(const Skin *skin, const Batch *batch, int group, int influence_count, int last)
 {
-    const Lanes3 x = vector_part(matrix->x), y = vector_part(matrix->y), z = vector_part(matrix->z);
-    const Lanes3 yz = lanes3_cross(y, z), across = lanes3_cross(normal, x);
-    const Lanes3 turned = {lanes3_dot(yz, normal), -lanes3_dot(across, z), lanes3_dot(across, y)};
-    const Lanes square = lanes3_dot(turned, turned);
-    const LaneMask usable = lanes_less(lanes_splat(0), square);
-    return lanes3_scale(turned, lanes_flip(lanes_keep(usable, 1 / lanes_sqrt(square)), lanes3_dot(x, yz)));
+    const size_t slot = (size_t)(batch->run.first + group * LANE_COUNT) * (size_t)influence_count;
+    return (Group){skin->joints + slot, skin->weights + slot, influence_count, last};
 }
 
-/* Eight vertices from `at` in the run, of which the skin has those up to lane `last`. */
-LANES_INLINE void deform_group(const Deformation *deformation, const VertexRun *run, int at, int last,
-                               int influence_count)
+LANES_INLINE void blend_groups(Batch *batch, const Deformation *deformation, int influence_count, int last)
 {
-    static const uint16_t only_joint = 0;
-    static const float whole_weight = 1;
-    const Skin *skin = deformation->skin;
-    const size_t slot = (size_t)(run->first + at) * (size_t)influence_count;
-    const Group group = {skin ? skin->joints + slot : &only_joint, skin ? skin->weights + slot : &whole_weight,
-                         influence_count, last};
-
-    const LaneMatrix matrix = blend_matrices(deformation->matrices, &group);
-    const Lanes3 point = load_points(run->positions + at);
-    const Lanes3 origin = lanes3_splat(deformation->origin.x, deformation->origin.y, deformation->origin.z);
-    const Lanes3 moved = {row_times_point(matrix.x, point), row_times_point(matrix.y, point),
-                          row_times_point(matrix.z, point)};
-    if (run->out_normals)
-        store_points(run->out_normals + at, transform_normals(&matrix, load_points(run->normals + at)));
-    if (!deformation->dual_quaternions) {
-        store_points(run->out_positions + at, lanes3_add(moved, origin));
-        return;
+    const Skin skin = *deformation->skin;
+    const PaletteMatrix *palette = deformation->matrices;
+    for (int i = 0, count = batch->group_count; i < count; i++) {
+        const Group group = group_at(&skin, batch, i, influence_count, last);
+        batch->matrices[i] = blend_matrices(palette, &group);
     }
-    const LaneMotion motion = blend_motions(deformation->dual_quaternions, group);
-    store_points(run->out_positions + at,
-                 lanes3_add(lanes3_add(rotate(motion.rotation, moved), motion.translation), origin));
-    if (run->out_normals)
-        store_points(run->out_normals + at, rotate(motion.rotation, load_points(run->out_normals + at)));
 }
 
-static void deform_any_group(const Deformation *deformation, const VertexRun *run, int at, int last)
+static void blend_batch(Batch *batch, const Deformation *deformation)
 {
     const Skin *skin = deformation->skin;
-    deform_group(deformation, run, at, skin ? last : 0, skin ? skin->influence_count : 1);
+    if (!skin) {
+        const Group rigid = {&(uint16_t){0}, &(float){1}, 1, 0};
+        const LaneMatrix matrix = blend_matrices(deformation->matrices, &rigid);
+        for (int i = 0; i < batch->group_count; i++)
+            batch->matrices[i] = matrix;
+    } else if (skin->influence_count == USUAL_INFLUENCES && batch->last == LANE_COUNT - 1) {
+        blend_groups(batch, deformation, USUAL_INFLUENCES, LANE_COUNT - 1);
+    } else {
+        blend_groups(batch, deformation, skin->influence_count, batch->last);
+    }
+}
+
+static void move_points(const Batch *batch, Float3 origin)
+{
+    const Float3 *from = batch->run.positions;
+    Float3 *to = batch->run.out_positions;
+    const LaneMatrix *matrix = batch->matrices, *end = matrix + batch->group_count;
+    for (; matrix < end; matrix++, from += LANE_COUNT, to += LANE_COUNT) {
+        const Lanes3 point = load_points(from);
+        store_points(to, (Lanes3){row_times_point(matrix->x, point) + origin.x,
+                                  row_times_point(matrix->y, point) + origin.y,
+                                  row_times_point(matrix->z, point) + origin.z});
+    }
+}
+
+/* By the cofactors, which are the inverse transpose times the determinant. */
+static void turn_normals(const Batch *batch)
+{
+    Lanes3 turned[BATCH_GROUPS];
+    Lanes determinants[BATCH_GROUPS];
+    const int count = batch->group_count;
+    const Float3 *from = batch->run.normals;
+    for (int i = 0; i < count; i++, from += LANE_COUNT) {
+        const LaneMatrix *matrix = &batch->matrices[i];
+        const Lanes3 x = vector_part(matrix->x), y = vector_part(matrix->y), z = vector_part(matrix->z);
+        const Lanes3 normal = load_points(from), yz = lanes3_cross(y, z), across = lanes3_cross(normal, x);
+        turned[i] = (Lanes3){lanes3_dot(yz, normal), -lanes3_dot(across, z), lanes3_dot(across, y)};
+        determinants[i] = lanes3_dot(x, yz);
+    }
+    Float3 *to = batch->run.out_normals;
+    for (int i = 0; i < count; i++, to += LANE_COUNT) {
+        const Lanes square = lanes3_dot(turned[i], turned[i]);
+        const Lanes factor = lanes_keep(lanes_less(lanes_splat(0), square), 1 / lanes_sqrt(square));
+        store_points(to, lanes3_scale(turned[i], lanes_flip(factor, determinants[i])));
+    }
+}
+
+/* Takes the outputs on from where the matrices left them. */
+static void apply_motions(const Batch *batch, const Deformation *deformation)
+{
+    const Skin *skin = deformation->skin;
+    const Lanes3 origin = lanes3_splat(deformation->origin.x, deformation->origin.y, deformation->origin.z);
+    for (int i = 0, at = 0; i < batch->group_count; i++, at += LANE_COUNT) {
+        const LaneMotion motion =
+            blend_motions(deformation->dual_quaternions, group_at(skin, batch, i, skin->influence_count, batch->last));
+        Float3 *points = batch->run.out_positions + at, *normals = batch->run.out_normals;
+        store_points(points,
+                     lanes3_add(lanes3_add(rotate(motion.rotation, load_points(points)), motion.translation), origin));
+        if (normals)
+            store_points(normals + at, rotate(motion.rotation, load_points(normals + at)));
+    }
+}
+
+static void deform_batch(const Deformation *deformation, VertexRun run, int last)
+{
+    Batch batch;
+    batch.run = run;
+    batch.group_count = lanes_needed(run.count);
+    batch.last = last;
+    blend_batch(&batch, deformation);
+    move_points(&batch, deformation->dual_quaternions ? (Float3){0, 0, 0} : deformation->origin);
+    if (run.out_normals)
+        turn_normals(&batch);
+    if (deformation->dual_quaternions)
+        apply_motions(&batch, deformation);
 }
 
 /* Fewer than eight vertices, through copies that are long enough. */
-static void deform_remainder(const Deformation *deformation, const VertexRun *run, int at)
+static void deform_remainder(const Deformation *deformation, VertexRun run)
 {
     Float3 positions[LANE_COUNT] = {0}, normals[LANE_COUNT] = {0}, out_positions[LANE_COUNT], out_normals[LANE_COUNT];
-    const int count = run->count - at;
-    const size_t size = (size_t)count * sizeof(Float3);
-    const VertexRun padded = {run->first + at, count, positions, normals, out_positions, out_normals};
-    memcpy(positions, run->positions + at, size);
-    if (run->out_normals)
-        memcpy(normals, run->normals + at, size);
-    deform_any_group(deformation, &padded, 0, count - 1);
-    memcpy(run->out_positions + at, out_positions, size);
-    if (run->out_normals)
-        memcpy(run->out_normals + at, out_normals, size);
+    const size_t size = (size_t)run.count * sizeof(Float3);
+    memcpy(positions, run.positions, size);
+    if (run.out_normals)
+        memcpy(normals, run.normals, size);
+    deform_batch(deformation, (VertexRun){run.first, run.count, positions, normals, out_positions, out_normals},
+                 run.count - 1);
+    memcpy(run.out_positions, out_positions, size);
+    if (run.out_normals)
+        memcpy(run.out_normals, out_normals, size);
+}
+
+static VertexRun part_of(const VertexRun *run, int at, int count)
+{
+    const bool normals = run->out_normals != NULL;
+    return (VertexRun){run->first + at,         count,
+                       run->positions + at,     normals ? run->normals + at : NULL,
+                       run->out_positions + at, normals ? run->out_normals + at : NULL};
 }
 
 void KERNEL(deform_vertices)(const Deformation *deformation, const VertexRun *run)
 {
-    const Skin *skin = deformation->skin;
-    int at = 0;
-    if (skin && skin->influence_count == USUAL_INFLUENCES && !deformation->dual_quaternions) {
-        /* Copies that no store can reach, so that their fields stay in registers. */
-        const Skin own_skin = *skin;
-        const Deformation linear = {deformation->matrices, NULL, &own_skin, deformation->origin};
-        const VertexRun own_run = *run;
-        for (; at + LANE_COUNT <= own_run.count; at += LANE_COUNT)
-            deform_group(&linear, &own_run, at, LANE_COUNT - 1, USUAL_INFLUENCES);
-    }
-    for (; at + LANE_COUNT <= run->count; at += LANE_COUNT)
-        deform_any_group(deformation, run, at, LANE_COUNT - 1);
-    if (at < run->count)
-        deform_remainder(deformation, run, at);
+    const int whole = run->count - run->count % LANE_COUNT, batch_size = BATCH_GROUPS * LANE_COUNT;
+    for (int at = 0; at < whole; at += batch_size)
+        deform_batch(deformation, part_of(run, at, int_min(batch_size, whole - at)), LANE_COUNT - 1);
+    if (whole < run->count)
+        deform_remainder(deformation, part_of(run, whole, run->count - whole));
 }

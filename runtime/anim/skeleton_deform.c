@@ -12,9 +12,10 @@ enum { RUN_LENGTH = 512 };
 static PaletteMatrix palette_matrix(const Mat4 *matrix)
 {
     const double *m = matrix->m;
-    return (PaletteMatrix){
-        {(float)m[0], (float)m[4], (float)m[8], (float)m[12], (float)m[1], (float)m[5], (float)m[9], (float)m[13]},
-        {(float)m[2], (float)m[6], (float)m[10], (float)m[14]}};
+    HalfLanes rows[3];
+    for (int i = 0; i < COUNT_OF(rows); i++)
+        rows[i] = (HalfLanes){(float)m[i], (float)m[i + 4], (float)m[i + 8], (float)m[i + 12]};
+    return (PaletteMatrix){lanes_join(rows[0], rows[1]), lanes_join(rows[2], rows[2])};
 }
 
 static Mat4 joint_matrix(Skeleton *skeleton, const Skin *skin, int joint)
@@ -133,7 +134,7 @@ static bool prepare_part(Skeleton *skeleton, const Part *part, Deformation *defo
         return false;
     for (int joint = 0; joint < (skin ? skin->joint_count : 1); joint++) {
         const PaletteMatrix *matrix = &deformation->matrices[joint];
-        Lanes sizes = lanes_abs(matrix->xy) + lanes_abs(lanes_join(matrix->z, matrix->z));
+        Lanes sizes = lanes_abs(matrix->xy) + lanes_abs(matrix->zz);
         if (dual)
             sizes += lanes_abs(deformation->dual_quaternions[joint]);
         if (!(lanes_sum(sizes) <= LIMIT_MAGNITUDE))

@@ -5,13 +5,13 @@
 Object *skeleton_object_parent(const Object *object)
 {
     const SkeletonObject *self = (const SkeletonObject *)object;
-    return self->may_be_attached ? stage_object(object->stage, self->mounting.parent.skeleton) : NULL;
+    return self->attached ? stage_object(object->stage, self->mounting.parent.skeleton) : NULL;
 }
 
 bool bone_handle_locate(Stage *stage, BoneHandle handle, Vec3 *position, Quat *rotation)
 {
     Object *object = stage_object(stage, handle.skeleton);
-    if (!object)
+    if (!object || !as_skeleton_object(object)->posed) /* the second after a restore that failed */
         return false;
     Skeleton *skeleton = skeleton_object_final(object);
     *position = skeleton_joint(skeleton, handle.bone);
@@ -37,7 +37,7 @@ static void take_place(SkeletonObject *self)
 Skeleton *skeleton_object_posed(Object *object)
 {
     SkeletonObject *self = as_skeleton_object(object);
-    if (self->may_be_attached)
+    if (self->attached)
         take_place(self);
     return self->posed;
 }
@@ -80,7 +80,7 @@ static int links_below(const SkeletonObject *self)
 {
     const Stage *stage = self->object.stage;
     int most = 0;
-    for (int slot = 0; self->may_carry && slot < stage->slot_count; slot++) {
+    for (int slot = 0; self->follower_count > 0 && slot < stage->slot_count; slot++) {
         const Object *other = stage->slots[slot].object;
         if (other && other->kind == &skeleton_kind)
             most = int_max(most, links_up_to(other, &self->object));
@@ -99,10 +99,12 @@ bool skeleton_object_attach(Object *object, BoneHandle bone, Vec3 position, Quat
                          object->name, parent->name);
     if (links_up_to(parent, NULL) + links_below(self) > LIMIT_ATTACHMENT_DEPTH)
         return error_set(error, "attachments may go at most %d deep", LIMIT_ATTACHMENT_DEPTH);
-    if (parent != skeleton_object_parent(object))
+    if (parent != skeleton_object_parent(object)) {
+        skeleton_object_detach(object);
+        as_skeleton_object(parent)->follower_count++;
         stage_reorder(object->stage);
-    as_skeleton_object(parent)->may_carry = true;
-    self->may_be_attached = true;
+    }
+    self->attached = true;
     self->mounting = (Mounting){bone, position, rotation};
     take_place(self);
     return true;
@@ -111,10 +113,23 @@ bool skeleton_object_attach(Object *object, BoneHandle bone, Vec3 position, Quat
 void skeleton_object_detach(Object *object)
 {
     SkeletonObject *self = as_skeleton_object(object);
-    if (!self->may_be_attached)
+    Object *parent = skeleton_object_parent(object);
+    if (!parent)
         return;
     take_place(self);
-    self->may_be_attached = false;
+    as_skeleton_object(parent)->follower_count--;
+    self->attached = false;
     self->mounting = (Mounting){0};
     stage_reorder(object->stage);
+}
+
+void skeleton_object_let_go(SkeletonObject *self)
+{
+    const Stage *stage = self->object.stage;
+    for (int slot = 0; self->follower_count > 0 && slot < stage->slot_count; slot++) {
+        Object *other = stage->slots[slot].object;
+        if (other && other->kind == &skeleton_kind && skeleton_object_parent(other) == &self->object)
+            skeleton_object_detach(other);
+    }
+    skeleton_object_detach(&self->object);
 }

@@ -121,6 +121,7 @@ static bool create(Object *object, const void *untyped, const OptionContext *con
 static void destroy(Object *object)
 {
     SkeletonObject *self = as_skeleton_object(object);
+    skeleton_object_let_go(self);
     skeleton_free(self->posed);
     skeleton_free(self->final);
     for (int i = 0; i < self->clip_count; i++)
@@ -143,11 +144,11 @@ static bool fill_clone(SkeletonObject *clone, const SkeletonObject *self, Error 
             play = clone->clips[i];
     clone->play = clip_retain(play);
     clone->collide = self->collide;
-    clone->may_be_attached = self->may_be_attached;
-    clone->mounting = self->mounting;
     IkState *ik = skeleton_ik(clone->posed);
     ik->refused = ik->stretched = 0;
-    return true;
+    const Mounting *mounting = &self->mounting;
+    return !self->attached ||
+           skeleton_object_attach(&clone->object, mounting->parent, mounting->position, mounting->rotation, error);
 }
 
 Object *skeleton_object_clone(Object *object, const ObjectDefinition *definition, Error *error)
@@ -268,8 +269,8 @@ static void archive_object(Object *object, Archive *archive)
         self->final_revision = skeleton_revision(self->posed);
     archive_clips(archive, self);
     archive_text(archive, &self->file);
-    ARCHIVE(archive, self->may_be_attached);
-    ARCHIVE(archive, self->may_carry);
+    ARCHIVE(archive, self->attached);
+    ARCHIVE(archive, self->follower_count);
     ARCHIVE(archive, self->loaded);
     ARCHIVE(archive, self->collide);
     archive_capsules(archive, &self->capsules);

@@ -6,7 +6,7 @@
 
 /* Plain data. */
 typedef struct Mounting {
-    BoneHandle parent; /* zeroed, or freed, where it stands on its own */
+    BoneHandle parent;
     Vec3 position;
     Quat rotation;
 } Mounting;
@@ -14,9 +14,8 @@ typedef struct Mounting {
 typedef struct SkeletonObject {
     Object object;
     Skeleton *posed;
-    bool may_be_attached; /* spares the others a look at `mounting` */
-    bool may_carry;       /* something has been attached to it */
-    bool loaded;          /* its placement is a baked one, whatever it is attached to */
+    bool attached; /* as `mounting` says */
+    bool loaded;   /* its placement is a baked one, whatever it is attached to */
     bool collide;
 
     Skeleton *final;         /* or NULL */
@@ -28,6 +27,7 @@ typedef struct SkeletonObject {
     char *file; /* or NULL */
     Mounting mounting;
     Capsules capsules;
+    int follower_count; /* skeletons that are attached to it */
 } SkeletonObject;
 
 static inline SkeletonObject *as_skeleton_object(Object *object)
@@ -39,6 +39,9 @@ static inline bool skeleton_object_has_final(const SkeletonObject *self)
 {
     return self->final_revision != 0 && self->final_revision == skeleton_revision(self->posed);
 }
+
+/* Ends every attachment to it and its own, before it is destroyed. */
+void skeleton_object_let_go(SkeletonObject *self);
 
 /* The functions of its Kind that deal with frames; see skeleton_frames.c. */
 bool skeleton_object_capture(Object *object, Frame *frame, Error *error);

@@ -12,3 +12,4 @@ void open_mesh(lua_State *L);
 void open_clip(lua_State *L);
 void open_ik(lua_State *L);
 void open_bake(lua_State *L);
+void open_skeleton(lua_State *L);
