@@ -6,13 +6,17 @@
 
 enum { HALF_COUNT = LANE_COUNT / 2, USUAL_INFLUENCES = 4 };
 
-/* Groups of eight that go through one stage before the next. Short loops let the processor overlap their turns. */
-enum { BATCH_GROUPS = 8 };
+/* Groups of eight that are moved before their normals are brought to length, whose latency would hold up that loop. */
+enum { BATCH_GROUPS = 64 };
 
-/* In each half: lanes i and j of `a`, then lanes k and l of `b`. */
+/* PICK takes, in each half, lanes i and j of `a`, then lanes k and l of `b`. JOIN takes a half of each. */
 #ifdef __AVX2__
 #define PICK(a, b, i, j, k, l) ((Lanes)_mm256_shuffle_ps(a, b, _MM_SHUFFLE(l, k, j, i)))
+#define JOIN(a, half_a, b, half_b)                                                                                     \
+    ((Lanes)((half_a) == 0 && (half_b) == 1 ? _mm256_blend_ps(a, b, 0xF0)                                              \
+                                            : _mm256_permute2f128_ps(a, b, (half_a) | (2 + (half_b)) << 4)))
 #else
+#define JOIN(a, half_a, b, half_b) lanes_join(lanes_half(a, half_a), lanes_half(b, half_b))
 #define PICK_HALF(a, b, half, i, j, k, l)                                                                              \
     ((HalfLanes){(a)[(half) + (i)], (a)[(half) + (j)], (b)[(half) + (k)], (b)[(half) + (l)]})
 #define PICK(a, b, i, j, k, l) lanes_join(PICK_HALF(a, b, 0, i, j, k, l), PICK_HALF(a, b, HALF_COUNT, i, j, k, l))
@@ -84,9 +88,9 @@ LANES_INLINE LaneMatrix blend_matrices(const PaletteMatrix *palette, const Group
 #pragma GCC unroll 4
     for (int i = 0; i < HALF_COUNT; i++) {
         const PaletteMatrix a = blend_matrix(palette, group, i), b = blend_matrix(palette, group, i + HALF_COUNT);
-        x[i] = lanes_join(lanes_half(a.xy, 0), lanes_half(b.xy, 0));
-        y[i] = lanes_join(lanes_half(a.xy, 1), lanes_half(b.xy, 1));
-        z[i] = lanes_join(lanes_half(a.zz, 0), lanes_half(b.zz, 1));
+        x[i] = JOIN(a.xy, 0, b.xy, 0);
+        y[i] = JOIN(a.xy, 1, b.xy, 1);
+        z[i] = JOIN(a.zz, 0, b.zz, 1);
     }
     return (LaneMatrix){transpose(x), transpose(y), transpose(z)};
 }
@@ -126,8 +130,8 @@ static LaneMotion blend_motions(const Lanes *palette, Group group)
     Lanes reals[HALF_COUNT], duals[HALF_COUNT];
     for (int i = 0; i < HALF_COUNT; i++) {
         const Lanes a = blend_dual(palette, &group, i), b = blend_dual(palette, &group, i + HALF_COUNT);
-        reals[i] = lanes_join(lanes_half(a, 0), lanes_half(b, 0));
-        duals[i] = lanes_join(lanes_half(a, 1), lanes_half(b, 1));
+        reals[i] = JOIN(a, 0, b, 0);
+        duals[i] = JOIN(a, 1, b, 1);
     }
     const Lanes4 real = transpose(reals);
     const Lanes length = lanes_sqrt(lanes4_dot(real, real));
@@ -145,72 +149,70 @@ LANES_INLINE Lanes row_times_point(Lanes4 row, Lanes3 point)
 typedef struct Batch {
     VertexRun run;
     int group_count, last;
-    LaneMatrix matrices[BATCH_GROUPS];
+    Lanes3 normals[BATCH_GROUPS]; /* of any length, and reversed where the determinant is negative */
+    Lanes determinants[BATCH_GROUPS];
 } Batch;
 
-LANES_INLINE Group group_at(const Skin *skin, const Batch *batch, int group, int influence_count, int last)
+LANES_INLINE Group first_group(const Skin *skin, const Batch *batch, int influence_count, int last)
 {
-    const size_t slot = (size_t)(batch->run.first + group * LANE_COUNT) * (size_t)influence_count;
+    const size_t slot = (size_t)batch->run.first * (size_t)influence_count;
     return (Group){skin->joints + slot, skin->weights + slot, influence_count, last};
 }
 
-LANES_INLINE void blend_groups(Batch *batch, const Deformation *deformation, int influence_count, int last)
+LANES_INLINE void next_group(Group *group)
 {
-    const Skin skin = *deformation->skin;
-    const PaletteMatrix *palette = deformation->matrices;
-    for (int i = 0, count = batch->group_count; i < count; i++) {
-        const Group group = group_at(&skin, batch, i, influence_count, last);
-        batch->matrices[i] = blend_matrices(palette, &group);
+    const size_t slot_count = LANE_COUNT * (size_t)group->influence_count;
+    group->joints += slot_count;
+    group->weights += slot_count;
+}
+
+/* Normals go through the cofactors, which are the inverse transpose times the determinant. */
+LANES_INLINE void move_group(Batch *batch, const VertexRun *run, size_t i, const LaneMatrix *matrix, Float3 origin)
+{
+    const Lanes3 point = load_points(run->positions + LANE_COUNT * i);
+    store_points(run->out_positions + LANE_COUNT * i,
+                 (Lanes3){row_times_point(matrix->x, point) + origin.x, row_times_point(matrix->y, point) + origin.y,
+                          row_times_point(matrix->z, point) + origin.z});
+    if (!run->out_normals)
+        return;
+    const Lanes3 x = vector_part(matrix->x), y = vector_part(matrix->y), z = vector_part(matrix->z);
+    const Lanes3 normal = load_points(run->normals + LANE_COUNT * i);
+    const Lanes3 yz = lanes3_cross(y, z), across = lanes3_cross(normal, x);
+    batch->normals[i] = (Lanes3){lanes3_dot(yz, normal), -lanes3_dot(across, z), lanes3_dot(across, y)};
+    batch->determinants[i] = lanes3_dot(x, yz);
+}
+
+LANES_INLINE void move_skinned(Batch *batch, const PaletteMatrix *palette, Group group, Float3 origin)
+{
+    const VertexRun run = batch->run;
+    for (size_t i = 0, count = (size_t)batch->group_count; i < count; i++, next_group(&group)) {
+        const LaneMatrix matrix = blend_matrices(palette, &group);
+        move_group(batch, &run, i, &matrix, origin);
     }
 }
 
-static void blend_batch(Batch *batch, const Deformation *deformation)
+static void move_batch(Batch *batch, const Deformation *deformation, Float3 origin)
 {
     const Skin *skin = deformation->skin;
+    const PaletteMatrix *palette = deformation->matrices;
     if (!skin) {
-        const Group rigid = {&(uint16_t){0}, &(float){1}, 1, 0};
-        const LaneMatrix matrix = blend_matrices(deformation->matrices, &rigid);
-        for (int i = 0; i < batch->group_count; i++)
-            batch->matrices[i] = matrix;
+        const LaneMatrix matrix = blend_matrices(palette, &(Group){&(uint16_t){0}, &(float){1}, 1, 0});
+        for (size_t i = 0; i < (size_t)batch->group_count; i++)
+            move_group(batch, &batch->run, i, &matrix, origin);
     } else if (skin->influence_count == USUAL_INFLUENCES && batch->last == LANE_COUNT - 1) {
-        blend_groups(batch, deformation, USUAL_INFLUENCES, LANE_COUNT - 1);
+        move_skinned(batch, palette, first_group(skin, batch, USUAL_INFLUENCES, LANE_COUNT - 1), origin);
     } else {
-        blend_groups(batch, deformation, skin->influence_count, batch->last);
+        move_skinned(batch, palette, first_group(skin, batch, skin->influence_count, batch->last), origin);
     }
 }
 
-static void move_points(const Batch *batch, Float3 origin)
+static void store_normals(const Batch *batch)
 {
-    const Float3 *from = batch->run.positions;
-    Float3 *to = batch->run.out_positions;
-    const LaneMatrix *matrix = batch->matrices, *end = matrix + batch->group_count;
-    for (; matrix < end; matrix++, from += LANE_COUNT, to += LANE_COUNT) {
-        const Lanes3 point = load_points(from);
-        store_points(to, (Lanes3){row_times_point(matrix->x, point) + origin.x,
-                                  row_times_point(matrix->y, point) + origin.y,
-                                  row_times_point(matrix->z, point) + origin.z});
-    }
-}
-
-/* By the cofactors, which are the inverse transpose times the determinant. */
-static void turn_normals(const Batch *batch)
-{
-    Lanes3 turned[BATCH_GROUPS];
-    Lanes determinants[BATCH_GROUPS];
-    const int count = batch->group_count;
-    const Float3 *from = batch->run.normals;
-    for (int i = 0; i < count; i++, from += LANE_COUNT) {
-        const LaneMatrix *matrix = &batch->matrices[i];
-        const Lanes3 x = vector_part(matrix->x), y = vector_part(matrix->y), z = vector_part(matrix->z);
-        const Lanes3 normal = load_points(from), yz = lanes3_cross(y, z), across = lanes3_cross(normal, x);
-        turned[i] = (Lanes3){lanes3_dot(yz, normal), -lanes3_dot(across, z), lanes3_dot(across, y)};
-        determinants[i] = lanes3_dot(x, yz);
-    }
     Float3 *to = batch->run.out_normals;
-    for (int i = 0; i < count; i++, to += LANE_COUNT) {
-        const Lanes square = lanes3_dot(turned[i], turned[i]);
+    for (int i = 0, count = batch->group_count; i < count; i++, to += LANE_COUNT) {
+        const Lanes square = lanes3_dot(batch->normals[i], batch->normals[i]);
         const Lanes factor = lanes_keep(lanes_less(lanes_splat(0), square), 1 / lanes_sqrt(square));
-        store_points(to, lanes3_scale(turned[i], lanes_flip(factor, determinants[i])));
+        store_points(to, lanes3_scale(batch->normals[i], lanes_flip(factor, batch->determinants[i])));
     }
 }
 
@@ -219,9 +221,9 @@ static void apply_motions(const Batch *batch, const Deformation *deformation)
 {
     const Skin *skin = deformation->skin;
     const Lanes3 origin = lanes3_splat(deformation->origin.x, deformation->origin.y, deformation->origin.z);
-    for (int i = 0, at = 0; i < batch->group_count; i++, at += LANE_COUNT) {
-        const LaneMotion motion =
-            blend_motions(deformation->dual_quaternions, group_at(skin, batch, i, skin->influence_count, batch->last));
+    Group group = first_group(skin, batch, skin->influence_count, batch->last);
+    for (int at = 0; at < batch->run.count; at += LANE_COUNT, next_group(&group)) {
+        const LaneMotion motion = blend_motions(deformation->dual_quaternions, group);
         Float3 *points = batch->run.out_positions + at, *normals = batch->run.out_normals;
         store_points(points,
                      lanes3_add(lanes3_add(rotate(motion.rotation, load_points(points)), motion.translation), origin));
@@ -236,10 +238,9 @@ static void deform_batch(const Deformation *deformation, VertexRun run, int last
     batch.run = run;
     batch.group_count = lanes_needed(run.count);
     batch.last = last;
-    blend_batch(&batch, deformation);
-    move_points(&batch, deformation->dual_quaternions ? (Float3){0, 0, 0} : deformation->origin);
+    move_batch(&batch, deformation, deformation->dual_quaternions ? (Float3){0, 0, 0} : deformation->origin);
     if (run.out_normals)
-        turn_normals(&batch);
+        store_normals(&batch);
     if (deformation->dual_quaternions)
         apply_motions(&batch, deformation);
 }
