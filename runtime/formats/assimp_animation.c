@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_TICK_RATE = 25, FBX_COMPENSATES_SCALE = 2 };
+enum { DEFAULT_TICK_RATE = 25 };
 
 static const double CHAIN_STEP = 1.0 / 120; /* seconds */
 static const double SPARSE_GAP = 0.1;       /* seconds between keys, over which a curve's shape shows */
@@ -25,18 +25,19 @@ static double seconds(const Take *take, double ticks)
     return ticks / (take->animation->mTicksPerSecond > 0 ? take->animation->mTicksPerSecond : DEFAULT_TICK_RATE);
 }
 
-static bool add_numbers(Take *take, Track *track, TrackChannel channel, double time, const double *numbers, int width)
+static bool add_numbers(AssimpScene *scene, Track *track, TrackChannel channel, double time, const double *numbers,
+                        int width)
 {
-    return track_add_key(track, channel, &(Key){.time = time, .width = width, .value = numbers}, take->scene->error);
+    return track_add_key(track, channel, &(Key){.time = time, .width = width, .value = numbers}, scene->error);
 }
 
-static bool add_key(Take *take, Track *track, TrackChannel channel, double time, Trs trs)
+bool assimp_add_key(AssimpScene *scene, Track *track, TrackChannel channel, double time, Trs trs)
 {
     const Vec3 v = channel == TRACK_POSITION ? trs.translation : trs.scale;
     const Quat q = quat_normalize(trs.rotation);
     if (channel == TRACK_ROTATION)
-        return add_numbers(take, track, channel, time, (const double[]){q.x, q.y, q.z, q.w}, 4);
-    return add_numbers(take, track, channel, time, (const double[]){v.x, v.y, v.z}, 3);
+        return add_numbers(scene, track, channel, time, (const double[]){q.x, q.y, q.z, q.w}, 4);
+    return add_numbers(scene, track, channel, time, (const double[]){v.x, v.y, v.z}, 3);
 }
 
 /* Converted as the local transform of `bone`, unless that is NO_BONE. */
@@ -58,7 +59,7 @@ static bool copy_keys(Take *take, const struct aiNodeAnim *source, int bone, Tra
                 ticks = key.mTime;
             }
             trs = bone == NO_BONE ? trs : assimp_convert_local(take->scene, bone, trs);
-            if (!add_key(take, track, (TrackChannel)channel, seconds(take, ticks), trs))
+            if (!assimp_add_key(take->scene, track, (TrackChannel)channel, seconds(take, ticks), trs))
                 return false;
         }
     }
@@ -83,8 +84,7 @@ static void warn_if_sparse(Take *take, const Track *track)
     }
 }
 
-/* The first key after `time` on any of the tracks, which may be NULL; or infinity. */
-static double next_key_time(Track *const *tracks, int count, double time)
+double assimp_next_key_time(Track *const *tracks, int count, double time)
 {
     double next = INFINITY;
     for (int i = 0; i < count; i++) {
@@ -108,15 +108,16 @@ static bool add_chain_key(Take *take, int bone, Track *const *links, double time
         local = mat4_mul(&local, &link);
     }
     const Trs trs = assimp_convert_local(take->scene, bone, mat4_decompose(&local));
-    return add_key(take, track, TRACK_POSITION, time, trs) && add_key(take, track, TRACK_ROTATION, time, trs) &&
-           add_key(take, track, TRACK_SCALE, time, trs);
+    return assimp_add_key(take->scene, track, TRACK_POSITION, time, trs) &&
+           assimp_add_key(take->scene, track, TRACK_ROTATION, time, trs) &&
+           assimp_add_key(take->scene, track, TRACK_SCALE, time, trs);
 }
 
 static bool sample_chain(Take *take, int bone, Track *const *links, Track *track)
 {
     const int count = take->scene->nodes[bone].chain_length;
-    for (double time = next_key_time(links, count, -INFINITY); isfinite(time);) {
-        const double next = next_key_time(links, count, time), span = isfinite(next) ? next - time : 0;
+    for (double time = assimp_next_key_time(links, count, -INFINITY); isfinite(time);) {
+        const double next = assimp_next_key_time(links, count, time), span = isfinite(next) ? next - time : 0;
         const int steps = (int)scalar_clamp(round(span / CHAIN_STEP), 1, LIMIT_KEYS);
         for (int step = 0; step < steps; step++)
             if (!add_chain_key(take, bone, links, time + span * step / steps, track))
@@ -174,7 +175,8 @@ static bool split_morph_keys(Take *take, const struct aiMeshMorphAnim *source, T
                 continue;
             Track **target = &targets[key->mValues[k]];
             if ((!*target && !(*target = track_new(NULL, 0, take->scene->error))) ||
-                !add_numbers(take, *target, TRACK_MORPH, seconds(take, key->mTime - start), &key->mWeights[k], 1))
+                !add_numbers(take->scene, *target, TRACK_MORPH, seconds(take, key->mTime - start), &key->mWeights[k],
+                             1))
                 return false;
         }
     }
@@ -193,13 +195,14 @@ static bool read_morph_keys(Take *take, const struct aiMeshMorphAnim *source)
         return true;
     Track **targets = ARENA_NEW(&scene->import->arena, Track *, count, scene->error);
     double *weights = ARENA_NEW(&scene->import->arena, double, count, scene->error);
-    Track *track = clip_track(take->clip, name.data, scene->error);
+    const Bone *holder = &scene->import->model->rig->bones[scene->nodes[bone].scale_bone];
+    Track *track = clip_track(take->clip, holder->name, scene->error);
     bool ok = targets && weights && track && split_morph_keys(take, source, targets, count);
-    for (double time = -INFINITY; ok && isfinite(time = next_key_time(targets, count, time));) {
+    for (double time = -INFINITY; ok && isfinite(time = assimp_next_key_time(targets, count, time));) {
         for (int i = 0; i < count; i++)
             if (targets[i])
                 curve_sample(&targets[i]->curves[TRACK_MORPH], time, &weights[i]);
-        ok = add_numbers(take, track, TRACK_MORPH, time, weights, count);
+        ok = add_numbers(take->scene, track, TRACK_MORPH, time, weights, count);
     }
     for (int i = 0; targets && i < count; i++)
         track_release(targets[i]);
@@ -225,36 +228,6 @@ static bool read_take(Take *take)
     return model_add_clip(scene->import->model, take->clip, scene->error);
 }
 
-static bool is_scaled(const Model *model, int bone)
-{
-    const Bone *self = &model->rig->bones[bone];
-    bool scaled = vec3_distance(self->rest.scale, (Vec3){1, 1, 1}) > NOTABLE_CHANGE;
-    for (int clip = 0; clip < model->clip_count; clip++) {
-        for (int i = 0; i < model->clips[clip]->track_count; i++) {
-            const Track *track = model->clips[clip]->tracks[i];
-            const Curve *curve = &track->curves[TRACK_SCALE];
-            const int count = strcmp(track->bone_name, self->name) == 0 ? 3 * curve->key_count : 0;
-            for (int k = 0; k < count; k++)
-                scaled |= fabs(curve->values[k] - 1) > NOTABLE_CHANGE;
-        }
-    }
-    return scaled;
-}
-
-static void warn_of_scale_compensation(AssimpScene *scene)
-{
-    for (int bone = 0; bone < scene->node_count; bone++) {
-        const AssimpNode *node = &scene->nodes[bone];
-        if (node->parent != NO_BONE &&
-            assimp_metadata(node->node->mMetaData, "InheritType", 0) == FBX_COMPENSATES_SCALE &&
-            is_scaled(scene->import->model, node->parent)) {
-            import_warn(scene->import, "\"%s\" inherits its parent's scale: segment scale compensation is not applied",
-                        node->node->mName.data);
-            return;
-        }
-    }
-}
-
 bool assimp_read_animations(AssimpScene *scene)
 {
     const int count = (int)scene->scene->mNumAnimations;
@@ -272,6 +245,5 @@ bool assimp_read_animations(AssimpScene *scene)
         if (!ok)
             return error_prefix(scene->error, "clip \"%s\": ", names[i]);
     }
-    warn_of_scale_compensation(scene);
     return true;
 }

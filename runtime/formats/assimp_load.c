@@ -104,9 +104,10 @@ bool assimp_import(Import *import)
     set_property(properties, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 1);
     set_property(properties, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
     set_property(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    /* Validation wants a mesh, which BVH never has. */
+    const unsigned steps = scene.format == FORMAT_BVH ? 0 : aiProcess_Triangulate | aiProcess_ValidateDataStructure;
     struct aiFileIO system = {open_file, close_file, (aiUserData)import};
-    scene.scene =
-        import_file(import->path, aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system, properties);
+    scene.scene = import_file(import->path, steps, &system, properties);
     if (!scene.scene || !scene.scene->mRootNode)
         return error_set(import->error, "Assimp cannot read it: %s", last_error());
     return assimp_convert(&scene);

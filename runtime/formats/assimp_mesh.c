@@ -123,9 +123,10 @@ static Mesh *read_mesh(AssimpScene *scene, const AssimpNode *self)
 /* The joint of a bone, found or added. */
 static bool find_joint(AssimpScene *scene, const struct aiBone *source, Skin *skin, int *joint)
 {
-    const int bone = names_find(&scene->bones, source->mName.data);
-    if (bone < 0)
+    const int node = names_find(&scene->bones, source->mName.data);
+    if (node < 0)
         return error_set(scene->error, "it is skinned to \"%s\", which is not in the file", source->mName.data);
+    const int bone = scene->nodes[node].scale_bone;
     for (*joint = 0; *joint < skin->joint_count; ++*joint)
         if (skin->bones[*joint] == bone)
             return true;
@@ -182,7 +183,7 @@ static bool read_skin(AssimpScene *scene, int bone, int vertex_count, Skin **ski
     (*skin)->joint_count = 0;
     if (!gather_weights(scene, node, used, *skin))
         return false;
-    (*skin)->bones[(*skin)->joint_count] = bone;
+    (*skin)->bones[(*skin)->joint_count] = scene->nodes[bone].scale_bone;
     (*skin)->inverse_binds[(*skin)->joint_count++] = MAT4_IDENTITY;
     return import_finish_skin(scene->import, *skin);
 }
@@ -259,7 +260,7 @@ bool assimp_read_part(AssimpScene *scene, int bone)
     Arena arena = {0};
     const bool ok = mesh && read_skin(scene, bone, mesh->vertex_count, &skin) &&
                     join_corners(mesh, skin, &arena, scene->error) && mesh_validate(mesh, scene->error) &&
-                    rig_add_part(scene->import->model->rig, mesh, skin, bone, scene->error);
+                    rig_add_part(scene->import->model->rig, mesh, skin, self->scale_bone, scene->error);
     self->morph_count = ok ? mesh->morph_count : 0;
     arena_free(&arena);
     mesh_release(mesh);

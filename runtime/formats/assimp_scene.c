@@ -6,6 +6,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define HELPER_MARK "_$AssimpFbx$_"
@@ -103,21 +104,62 @@ static bool find_chain(AssimpScene *scene, AssimpNode *self)
     return self->chain != NULL;
 }
 
-static bool collect_nodes(AssimpScene *scene, const struct aiNode *node, int parent, bool is_bone)
+static bool append_node(AssimpScene *scene, const struct aiNode *node, int parent)
 {
-    if (is_bone) {
-        if (!limit_check(scene->node_count + 1, LIMIT_BONES, "nodes", scene->error) ||
-            !RESERVE(scene->nodes, scene->node_capacity, scene->node_count + 1, scene->error))
-            return false;
-        scene->nodes[scene->node_count] = (AssimpNode){.node = node, .parent = parent, .geometric = MAT4_IDENTITY};
-        parent = scene->node_count++;
-        if (!find_chain(scene, &scene->nodes[parent]))
+    const int bone = scene->node_count;
+    if (!limit_check(bone + 1, LIMIT_BONES, "nodes", scene->error) ||
+        !RESERVE(scene->nodes, scene->node_capacity, bone + 1, scene->error))
+        return false;
+    scene->nodes[scene->node_count++] =
+        (AssimpNode){.node = node, .parent = parent, .scale_bone = bone, .geometric = MAT4_IDENTITY};
+    return find_chain(scene, &scene->nodes[bone]);
+}
+
+static bool append_scale_node(AssimpScene *scene, int bone)
+{
+    struct aiNode *node = ARENA_NEW(&scene->import->arena, struct aiNode, 1, scene->error);
+    if (!node)
+        return false;
+    snprintf(node->mName.data, sizeof node->mName.data, "%.1000s_scale", scene->nodes[bone].node->mName.data);
+    node->mTransformation = (struct aiMatrix4x4){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1};
+    scene->nodes[bone].scale_bone = scene->node_count;
+    return append_node(scene, node, bone);
+}
+
+static bool has_compensating_child(const struct aiNode *node)
+{
+    for (unsigned i = 0; i < node->mNumChildren; i++)
+        if (helper_role(node->mChildren[i]) ? has_compensating_child(node->mChildren[i])
+                                            : assimp_compensates(node->mChildren[i]))
+            return true;
+    return false;
+}
+
+typedef enum Children { ALL_CHILDREN, COMPENSATING_CHILDREN, INHERITING_CHILDREN } Children;
+
+static bool collect_node(AssimpScene *scene, const struct aiNode *node, int parent);
+
+static bool collect_children(AssimpScene *scene, const struct aiNode *node, Children which, int parent)
+{
+    for (unsigned i = 0; i < node->mNumChildren; i++) {
+        const struct aiNode *child = node->mChildren[i];
+        const bool wanted = which == ALL_CHILDREN || assimp_compensates(child) == (which == COMPENSATING_CHILDREN);
+        if (helper_role(child) ? !collect_children(scene, child, which, parent)
+                               : wanted && !collect_node(scene, child, parent))
             return false;
     }
-    for (unsigned i = 0; i < node->mNumChildren; i++)
-        if (!collect_nodes(scene, node->mChildren[i], parent, !helper_role(node->mChildren[i])))
-            return false;
     return true;
+}
+
+static bool collect_node(AssimpScene *scene, const struct aiNode *node, int parent)
+{
+    const int bone = scene->node_count;
+    if (!append_node(scene, node, parent))
+        return false;
+    if (!has_compensating_child(node) || !assimp_is_ever_scaled(scene, &scene->nodes[bone]))
+        return collect_children(scene, node, ALL_CHILDREN, bone);
+    return collect_children(scene, node, COMPENSATING_CHILDREN, bone) && append_scale_node(scene, bone) &&
+           collect_children(scene, node, INHERITING_CHILDREN, scene->nodes[bone].scale_bone);
 }
 
 static bool add_bone(AssimpScene *scene, int bone, const char *name)
@@ -136,14 +178,14 @@ static bool add_bone(AssimpScene *scene, int bone, const char *name)
 static bool add_bones(AssimpScene *scene)
 {
     const char **names = ARENA_NEW(&scene->import->arena, const char *, scene->node_count, scene->error);
-    bool *has_no_mesh = ARENA_NEW(&scene->import->arena, bool, scene->node_count, scene->error);
-    if (!names || !has_no_mesh)
+    bool *is_joint = ARENA_NEW(&scene->import->arena, bool, scene->node_count, scene->error);
+    if (!names || !is_joint)
         return false;
     for (int bone = 0; bone < scene->node_count; bone++) {
         names[bone] = scene->nodes[bone].node->mName.data;
-        has_no_mesh[bone] = scene->nodes[bone].node->mNumMeshes == 0;
+        is_joint[bone] = scene->nodes[bone].node->mNumMeshes == 0 && (bone == 0 || scene->nodes[bone].node->mParent);
     }
-    if (!import_unique_names(scene->import, names, has_no_mesh, scene->node_count, "node"))
+    if (!import_unique_names(scene->import, names, is_joint, scene->node_count, "node"))
         return false;
     for (int bone = 0; bone < scene->node_count; bone++)
         if (!add_bone(scene, bone, names[bone]))
@@ -155,11 +197,12 @@ bool assimp_convert(AssimpScene *scene)
 {
     const struct aiNode *root = scene->scene->mRootNode;
     const bool drops_root = scene->format != FORMAT_BVH && root->mNumMeshes == 0;
-    if (!find_conversion(scene, drops_root) || !collect_nodes(scene, root, NO_BONE, !drops_root) || !add_bones(scene) ||
-        !assimp_read_materials(scene))
+    if (!find_conversion(scene, drops_root) ||
+        !(drops_root ? collect_children(scene, root, ALL_CHILDREN, NO_BONE) : collect_node(scene, root, NO_BONE)) ||
+        !add_bones(scene) || !assimp_read_materials(scene))
         return false;
-    for (int bone = 0; bone < scene->node_count && scene->format != FORMAT_BVH; bone++)
+    for (int bone = 0; bone < scene->node_count; bone++)
         if (!assimp_read_part(scene, bone))
             return error_prefix(scene->error, "the mesh of \"%s\": ", scene->nodes[bone].node->mName.data);
-    return assimp_read_animations(scene);
+    return assimp_read_animations(scene) && assimp_compensate_scale(scene);
 }

@@ -14,6 +14,7 @@ typedef struct AssimpNode {
     const struct aiNode **chain; /* from the top, ending in the node itself */
     int chain_length;
     int parent;
+    int scale_bone; /* the one that holds its scale, its skin and its mesh: mostly itself; see assimp_scale.c */
     Mat4 geometric; /* moves its meshes, and not its children */
     int morph_count;
 } AssimpNode;
@@ -48,3 +49,13 @@ double assimp_metadata(const struct aiMetadata *metadata, const char *key, doubl
 bool assimp_read_materials(AssimpScene *scene);
 bool assimp_read_part(AssimpScene *scene, int bone);
 bool assimp_read_animations(AssimpScene *scene);
+
+/* assimp_scale.c */
+bool assimp_compensates(const struct aiNode *node);
+bool assimp_is_ever_scaled(const AssimpScene *scene, const AssimpNode *node);
+bool assimp_compensate_scale(AssimpScene *scene);
+
+/* Keys one channel of `trs`. */
+bool assimp_add_key(AssimpScene *scene, Track *track, TrackChannel channel, double time, Trs trs);
+/* The first key after `time` on any of the tracks, which may be NULL; or infinity. */
+double assimp_next_key_time(Track *const *tracks, int count, double time);

@@ -1,0 +1,106 @@
+---@meta
+
+---Points, with triangles and edges over them. One that has a `name` is an object, baked as `NAME/points`; one without
+---is a value that lasts while something refers to it.
+---@class Mesh
+---@field name string? Its name as an object, or the one that its file gave it.
+---@field color Color? A plain colour in place of its materials. Writable; nil until one is given.
+---@field bake boolean Of a named mesh: whether it is baked.
+---@operator len: integer
+local Mesh = {}
+
+---The position of a point.
+---@param index integer From 1 to `#m`.
+---@return vec3
+function Mesh:point(index) end
+
+---The positions of all its points, as a new list.
+---@return vec3[]
+function Mesh:points() end
+
+---Its triangles, as a new list of index triples.
+---@return integer[][]
+function Mesh:triangles() end
+
+---Its edges, as a new list of index pairs.
+---@return integer[][]
+function Mesh:edges() end
+
+---Moves one point. Normals that came with the mesh are dropped, and computed when they are needed.
+---@param index integer From 1 to `#m`.
+---@param position Vec3Like
+function Mesh:set_point(index, position) end
+
+---Moves every point, and returns the mesh.
+---@param offset Vec3Like
+---@return Mesh
+function Mesh:translate(offset) end
+
+---Transforms every point, normal and morph target, and returns the mesh. After a mirror it still faces outward.
+---@param matrix mat4
+---@return Mesh
+function Mesh:transform(matrix) end
+
+---Frees it. Bones and bodies that were given it keep their own copy.
+function Mesh:free() end
+
+---@class MeshOptions
+---@field name? string Makes it an object of its own. Default: none.
+---@field color? Color A plain colour in place of its materials. Default: none.
+---@field bake? boolean Whether a named mesh is baked. Default true.
+
+---@class MeshListOptions: MeshOptions
+---@field positions Vec3Like[] At least one point.
+---@field triangles? integer[][] Index triples, anticlockwise seen from outside. Default: none.
+---@field edges? integer[][] Index pairs. Default: none.
+
+---@class MeshFileOptions: MeshOptions
+---@field file string A model file, relative to the script.
+
+---@class MeshBoxOptions: MeshOptions
+---@field size? Vec3Like|number Its sides, in metres. Default 1.
+
+---@class MeshSphereOptions: MeshOptions
+---@field radius? number In metres. Default 0.5.
+
+---@class MeshCapsuleOptions: MeshSphereOptions
+---@field length? number Along Y and without the caps, in metres. Default 1.
+
+---@class MeshGridOptions: MeshOptions
+---@field columns? integer Points along X. Default 11.
+---@field rows? integer Points along Z. Default 11.
+---@field cell? number The distance between points, in metres. Default 0.1.
+
+---Meshes: for bones to carry, for bodies to be made from, or to bake as they are.
+mesh = {}
+
+---A mesh from lists.
+---@param options MeshListOptions
+---@return Mesh
+function mesh.new(options) end
+
+---All the meshes of a glTF, GLB, FBX, COLLADA or OBJ file as one, in its rest pose.
+---@param file string|MeshFileOptions Relative to the script.
+---@param options? MeshOptions
+---@return Mesh
+function mesh.load(file, options) end
+
+---A box about the origin. Each face has four points of its own.
+---@param options? MeshBoxOptions
+---@return Mesh
+function mesh.box(options) end
+
+---A sphere about the origin.
+---@param options? MeshSphereOptions
+---@return Mesh
+function mesh.sphere(options) end
+
+---A capsule about the origin, along Y.
+---@param options? MeshCapsuleOptions
+---@return Mesh
+function mesh.capsule(options) end
+
+---A flat grid about the origin that faces +Y. Its points go row by row: +X, then +Z.
+---@param options? MeshGridOptions
+---@return Mesh
+function mesh.grid(options) end
