@@ -13,3 +13,5 @@ void open_clip(lua_State *L);
 void open_ik(lua_State *L);
 void open_bake(lua_State *L);
 void open_skeleton(lua_State *L);
+void open_rope(lua_State *L);
+void open_soft(lua_State *L);

@@ -1,0 +1,62 @@
+#include "engine/simulation.h"
+
+#include "core/memory.h"
+#include "engine/body_kind.h"
+#include "engine/colliders.h"
+#include "sim/solver.h"
+
+typedef struct Simulation {
+    Solver *solver;
+    ColliderSet colliders;
+    Body **bodies;
+    int body_count, body_capacity;
+} Simulation;
+
+static bool is_solved(const Object *object)
+{
+    return object_is_body(object) && !object->read_only;
+}
+
+static bool list_bodies(Simulation *simulation, Object *const *objects, int count, Error *error)
+{
+    simulation->body_count = 0;
+    for (int i = 0; i < count; i++) {
+        if (!is_solved(objects[i]))
+            continue;
+        if (!RESERVE(simulation->bodies, simulation->body_capacity, simulation->body_count + 1, error))
+            return false;
+        simulation->bodies[simulation->body_count++] = body_object_body(objects[i]);
+    }
+    return true;
+}
+
+bool simulation_advance(Stage *stage, double seconds, Error *error)
+{
+    if (!stage->simulation && !(stage->simulation = NEW(Simulation, 1, error)))
+        return false;
+    Simulation *simulation = stage->simulation;
+    if ((!simulation->solver && !(simulation->solver = solver_new(error))) ||
+        !colliders_advance(stage, seconds, &simulation->colliders, error))
+        return false;
+    int count, culprit = -1;
+    Object *const *objects = stage_order(stage, &count);
+    const SolverStep step = {
+        .world = &stage->world, .colliders = &simulation->colliders, .seconds = seconds, .host = stage->host};
+    if (list_bodies(simulation, objects, count, error) &&
+        solver_advance(simulation->solver, simulation->bodies, simulation->body_count, &step, &culprit, error))
+        return true;
+    for (int i = 0; culprit >= 0 && i < count; i++)
+        if (is_solved(objects[i]) && body_object_body(objects[i]) == simulation->bodies[culprit])
+            error_format_before(error, "%s \"%s\": ", objects[i]->kind->name, objects[i]->name);
+    return false;
+}
+
+void simulation_free(Simulation *simulation)
+{
+    if (!simulation)
+        return;
+    solver_free(simulation->solver);
+    collider_set_free(&simulation->colliders);
+    free(simulation->bodies);
+    free(simulation);
+}
