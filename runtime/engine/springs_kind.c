@@ -3,6 +3,7 @@
 #include "engine/springs_kind.h"
 
 #include "core/limit.h"
+#include "core/memory.h"
 #include "engine/collider_kind.h"
 #include "engine/colliders.h"
 #include "engine/skeleton_object.h"
