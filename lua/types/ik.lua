@@ -1,0 +1,76 @@
+---@meta
+
+---Inverse kinematics: turning bones so that they reach or face a point. All points are in world space.
+---@class ik
+ik = {}
+
+---@class LimbOptions
+---@field pole? Vec3Like The point that the limb bends toward. Default none, which keeps the present bend.
+---@field weight? number How much of the solution to take, from 0 to 1. Default 1.
+---@field soften? number The share of the limb's length over which straightening slows down. Default 0.
+---@field middle? Bone The bone that bends. Default the child of `upper`.
+---@field tip? Bone|Vec3Like What goes to the target: a bone, or metres along the axes of `middle`. Default its child.
+
+---@class AimOptions
+---@field axis? Vec3Like In the bone's space. Default the direction that faces the skeleton's +Z at rest.
+---@field up? Vec3Like A world direction that the bone's top rolls toward. Default none, which takes the shortest turn.
+---@field weight? number How much of the turn to take, from 0 to 1. Default 1.
+---@field limit? number The most that it may turn from the present pose, in radians. Default no limit.
+
+---@class ChainOptions
+---@field weight? number How much of the solution to take, from 0 to 1. Default 1.
+---@field iterations? integer The most steps to take, up to 10000. Default 64.
+
+---@class HingeRange
+---@field axis Vec3Like In the bone's space.
+---@field min? number The least angle from rest, in radians. Default -pi.
+---@field max? number The greatest. Default pi.
+
+---@class LimitOptions
+---@field cone? number How far the bone may lean from its rest direction, in radians. Default pi.
+---@field twist? number|number[] How far it may turn about its length: either way, or `{min, max}`. Default pi.
+---@field hinge? Vec3Like|HingeRange The one axis that it turns about, in place of `cone` and `twist`. Default none.
+
+---Solves two bones given as lengths. Out of reach, they point straight at the target.
+---@param root Vec3Like
+---@param target Vec3Like
+---@param length1 number
+---@param length2 number
+---@param pole? Vec3Like The point to bend toward. Default toward +Z, or +Y where the target lies along Z.
+---@return Vec3 joint
+---@return Vec3 tip
+---@return boolean reached
+function ik.two_bone(root, target, length1, length2, pole) end
+
+---Turns an arm or a leg so that its tip lands on the target.
+---@param s Skeleton
+---@param upper Bone
+---@param target Vec3Like
+---@param options? LimbOptions
+---@return boolean reached
+function ik.limb(s, upper, target, options) end
+
+---Turns a bone toward a point.
+---@param s Skeleton
+---@param bone Bone
+---@param target Vec3Like
+---@param options? AimOptions
+---@return boolean reached
+function ik.aim(s, bone, target, options) end
+
+---Turns the bones from `first` down, within their limits, so that the joint of `last` lands on the target.
+---@param s Skeleton
+---@param first Bone
+---@param last Bone
+---@param target Vec3Like
+---@param options? ChainOptions
+---@return boolean reached
+function ik.chain(s, first, last, target, options) end
+
+---@class Skeleton
+local Skeleton = {}
+
+---Limits how far `ik.chain` turns a bone from its rest rotation. With no options, frees it.
+---@param bone Bone
+---@param options? LimitOptions
+function Skeleton:limit(bone, options) end
