@@ -4,15 +4,20 @@
 #include "core/limit.h"
 
 #include <string.h>
+#define ZSTD_STATIC_LINKING_ONLY /* for the name of one parameter, which the shared library takes too */
 #include <zstd.h>
 
 enum {
     LEVEL = 1,
+    /* Residuals shrink by their entropy and by long runs, so a large plane of them is searched for repeats only at
+     * every so many bytes. On cloth that is a third faster, and the bake 2% larger. */
+    LARGE_PLANE = 32768,
+    PLANE_SEARCH_STEP = 32,
     SMALLEST_TO_COMPRESS = 64,
     BEST_RATIO = 32768, /* zstd spends at least 4 bytes on 128 KB */
 };
 
-static bool compress(Packer *packer, Bytes bytes, Buffer *out, Error *error)
+static bool compress(Packer *packer, Bytes bytes, int search_step, Buffer *out, Error *error)
 {
     if (!packer->compressor && !(packer->compressor = ZSTD_createCCtx()))
         return error_set(error, "out of memory for compressing");
@@ -20,21 +25,25 @@ static bool compress(Packer *packer, Bytes bytes, Buffer *out, Error *error)
     void *target = buffer_extend(out, room);
     if (!target)
         return buffer_check(out, error);
-    const size_t size = ZSTD_compressCCtx(packer->compressor, target, room, bytes.data, bytes.size, LEVEL);
+    ZSTD_CCtx_reset(packer->compressor, ZSTD_reset_session_only);
+    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_compressionLevel, LEVEL);
+    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_targetLength, search_step);
+    ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+    const size_t size = ZSTD_compress2(packer->compressor, target, room, bytes.data, bytes.size);
     if (ZSTD_isError(size))
         return error_set(error, "cannot compress: %s", ZSTD_getErrorName(size));
     buffer_truncate(out, start + (size < bytes.size ? size : 0));
     return true;
 }
 
-bool block_write(Packer *packer, Bytes bytes, Buffer *out, Error *error)
+static bool write_block(Packer *packer, Bytes bytes, int search_step, Buffer *out, Error *error)
 {
     if (!limit_check((int64_t)bytes.size, BLOCK_SIZE_LIMIT, "bytes in one piece of a bake", error))
         return false;
     buffer_write_u32(out, (uint32_t)bytes.size);
     buffer_write_u32(out, 0);
     const size_t start = out->size;
-    if (bytes.size >= SMALLEST_TO_COMPRESS && !compress(packer, bytes, out, error))
+    if (bytes.size >= SMALLEST_TO_COMPRESS && !compress(packer, bytes, search_step, out, error))
         return false;
     if (out->size == start)
         buffer_write(out, bytes.data, bytes.size);
@@ -43,6 +52,16 @@ bool block_write(Packer *packer, Bytes bytes, Buffer *out, Error *error)
     const uint32_t stored = (uint32_t)(out->size - start);
     memcpy(out->data + start - sizeof stored, &stored, sizeof stored);
     return true;
+}
+
+bool block_write(Packer *packer, Bytes bytes, Buffer *out, Error *error)
+{
+    return write_block(packer, bytes, 0, out, error);
+}
+
+bool block_write_plane(Packer *packer, Bytes bytes, Buffer *out, Error *error)
+{
+    return write_block(packer, bytes, bytes.size >= LARGE_PLANE ? PLANE_SEARCH_STEP : 0, out, error);
 }
 
 bool block_read(Packer *packer, Reader *in, Buffer *out, Error *error)

@@ -12,8 +12,9 @@ typedef struct Packer {
     struct ZSTD_DCtx_s *decompressor;
 } Packer;
 
-/* Appends a block to `out`. */
+/* Both append a block to `out`. The second is tuned for a byte plane of residuals. */
 bool block_write(Packer *packer, Bytes bytes, Buffer *out, Error *error);
+bool block_write_plane(Packer *packer, Bytes bytes, Buffer *out, Error *error);
 
 /* Replaces the contents of `out` with those of the next block. */
 bool block_read(Packer *packer, Reader *in, Buffer *out, Error *error);

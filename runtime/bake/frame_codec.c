@@ -135,7 +135,7 @@ static bool encode_values(FrameEncoder *encoder, const Frame *frame, Buffer *out
         planes[plane] = size > 0 ? encoder->spare.data + plane * (size / WORD) : NULL;
     residual_split(words_of(&room->residuals), size / WORD, planes);
     for (int plane = 0; plane < PLANE_COUNT; plane++)
-        if (!block_write(&room->packer, (Bytes){planes[plane], size / WORD}, out, error))
+        if (!block_write_plane(&room->packer, (Bytes){planes[plane], size / WORD}, out, error))
             return false;
     return true;
 }

@@ -163,12 +163,13 @@ static bool decode_up_to(BakeReader *reader, int number, Error *error)
 
 bool bake_read_frame(BakeReader *reader, int number, Frame *frame, Error *error)
 {
-    Hash stored, found;
-    if (!bake_frame_digest(reader, number, &stored, error))
+    FrameHashes stored;
+    Hash found;
+    if (!read_hashes(reader, number, &stored, error))
         return false;
     if (decode_up_to(reader, number, error) &&
         (frame_decoder_fill(&reader->decoder, number, frame, &found, error) || blame_frame(number, error)) &&
-        (hash_equal(stored, found) ||
+        ((hash_equal(stored.digest, found) && hash_equal(stored.layout, reader->decoder.layout.hash)) ||
          error_set(error, "the bake is damaged: frame %d does not match its digest", number)))
         return true;
     frame_clear(frame);

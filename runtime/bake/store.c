@@ -36,6 +36,7 @@ typedef enum Query {
     QUERY_GET_ASSET,
     QUERY_PUT_ASSET,
     QUERY_ALL_ASSETS,
+    QUERY_CHECK_INDEX,
     QUERY_COUNT,
 } Query;
 
@@ -50,6 +51,7 @@ static const char *const queries[QUERY_COUNT][2] = {
     [QUERY_GET_ASSET] = {"SELECT data FROM assets WHERE hash = ?"},
     [QUERY_PUT_ASSET] = {"INSERT INTO assets VALUES (?, ?)"},
     [QUERY_ALL_ASSETS] = {"SELECT hash FROM assets"},
+    [QUERY_CHECK_INDEX] = {"PRAGMA integrity_check(assets)"},
 };
 
 struct Store {
@@ -419,9 +421,18 @@ AssetStore store_assets(Store *store)
     return (AssetStore){has_asset, put_asset, get_asset, store};
 }
 
+/* An asset that the table or its index has lost is one that listing them would not show. */
+static bool check_asset_index(Store *store, Error *error)
+{
+    bool has_row;
+    return run(store, prepare(store, QUERY_CHECK_INDEX, 0, error), &has_row, error) &&
+           ((has_row && strcmp(buffer_text(&store->row), "ok") == 0) ||
+            error_set(error, "the bake is damaged: its assets do not match their index"));
+}
+
 bool store_check_assets(Store *store, Error *error)
 {
-    sqlite3_stmt *statement = prepare(store, QUERY_ALL_ASSETS, 0, error);
+    sqlite3_stmt *statement = check_asset_index(store, error) ? prepare(store, QUERY_ALL_ASSETS, 0, error) : NULL;
     Buffer bytes = {0};
     bool ok = statement, has_row = false;
     while (ok && (ok = step(store, statement, &has_row, error)) && has_row) {

@@ -87,7 +87,7 @@ static const char *make_assignment(const Field *field, Arena *arena, Error *erro
 
 static Overrides check_overrides(lua_State *L, const Value *set)
 {
-    static const char expected[] = "bake.run: set must be a table such as {[\"params.speed\"] = 2}";
+    static const char expected[] = "bake.run: set must be a table by SECTION.KEY, such as {[\"params.speed\"] = 2}";
     if (set->type == VALUE_NIL)
         return (Overrides){0};
     if (set->type != VALUE_TABLE || set->table.item_count > 0)
@@ -96,7 +96,7 @@ static Overrides check_overrides(lua_State *L, const Value *set)
     for (int i = 0; i < set->table.field_count; i++) {
         Error error;
         const Field *field = &set->table.fields[i];
-        if (!value_is_text(&field->key) || strchr(field->key.text, '='))
+        if (!value_is_text(&field->key) || !strchr(field->key.text, '.') || strchr(field->key.text, '='))
             raise_message(L, expected);
         if (!(items[i] = make_assignment(field, scratch(L), &error)))
             raise_error(L, &error);
