@@ -89,8 +89,9 @@ static const OptionTable clip_fields = {OPTION_TABLE(ClipData, clip_rows), .defa
 static bool read_fields(const OptionTable *table, const Value *value, const char *subject, void *data, Arena *arena,
                         Error *error)
 {
+    char description[VALUE_DESCRIPTION_SIZE];
     if (value->type != VALUE_TABLE)
-        return convert_mismatch(value, "a table", error) || error_prefix(error, "%s ", subject);
+        return error_set(error, "%s must be a table, not %s", subject, value_describe(description, value));
     return options_read(table, value, data, &(OptionContext){.arena = arena, .subject = subject}, error);
 }
 
@@ -100,7 +101,8 @@ static bool read_list(const Value *value, const char *name, Table *list, Error *
     *list = value->type == VALUE_TABLE ? value->table : (Table){0};
     if (value->type == VALUE_NIL || (value->type == VALUE_TABLE && list->field_count == 0))
         return true;
-    return convert_mismatch(value, "a list", error) || error_prefix(error, "%s ", name);
+    convert_mismatch(value, "a list", error);
+    return error_prefix(error, "%s ", name);
 }
 
 bool track_bone_from_value(const Value *value, const char **bone_name, int *bone_index, Error *error)
@@ -207,7 +209,8 @@ static Track *read_track(const Value *value, bool with_bone, Arena *arena, Error
     }
     Track *track = track_new(bone_name, bone_index, error);
     for (int channel = 0; track && channel < TRACK_CHANNEL_COUNT; channel++) {
-        if (data.curves[channel].type != VALUE_NIL && !read_curve(&data.curves[channel], track, channel, arena, error)) {
+        if (data.curves[channel].type != VALUE_NIL &&
+            !read_curve(&data.curves[channel], track, channel, arena, error)) {
             error_format_before(error, "%s: ", track_channel_names[channel]);
             track_release(track);
             return NULL;

@@ -88,10 +88,12 @@ static bool measure_rig(Reduction *reduction, Error *error)
 static double deviation(const Curve *curve, TrackChannel channel, int first, int last, int key)
 {
     const double *a = curve_value(curve, first), *b = curve_value(curve, last), *value = curve_value(curve, key);
-    const double t = first == last ? 0 : (curve->times[key] - curve->times[first]) / (curve->times[last] - curve->times[first]);
+    const double t =
+        first == last ? 0 : (curve->times[key] - curve->times[first]) / (curve->times[last] - curve->times[first]);
     if (channel == TRACK_ROTATION) {
         const Quat from = quat_normalize(quat_from_numbers(a)), to = quat_normalize(quat_from_numbers(b));
-        const Quat between = curve->interpolation == INTERPOLATE_NLERP ? quat_nlerp(from, to, t) : quat_slerp(from, to, t);
+        const Quat between =
+            curve->interpolation == INTERPOLATE_NLERP ? quat_nlerp(from, to, t) : quat_slerp(from, to, t);
         return quat_angle_between(between, quat_normalize(quat_from_numbers(value)));
     }
     double sum = 0;

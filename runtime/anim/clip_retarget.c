@@ -40,7 +40,8 @@ static Vec3 source_travel(const Transfer *transfer, int bone)
 
 static Vec3 wanted_place(const Transfer *transfer, int bone)
 {
-    const Vec3 place = vec3_add_scaled(joint_of(&transfer->rest, bone), source_travel(transfer, bone), transfer->fit.scale);
+    const Vec3 place =
+        vec3_add_scaled(joint_of(&transfer->rest, bone), source_travel(transfer, bone), transfer->fit.scale);
     return bone == transfer->fit.hips ? vec3_add(place, transfer->shift) : place;
 }
 
@@ -94,13 +95,15 @@ static void stand_on_ground(Transfer *transfer)
     const RetargetFit *fit = &transfer->fit;
     if (fit->hips == NO_BONE)
         return;
-    const double source_hips = quat_rotate(fit->turn, joint_of(&transfer->reference, transfer->request->sources[fit->hips])).y;
+    const double source_hips =
+        quat_rotate(fit->turn, joint_of(&transfer->reference, transfer->request->sources[fit->hips])).y;
     const double target_hips = joint_of(&transfer->rest, fit->hips).y;
     const bool source_is_sunk = source_hips < -fit->source_floor, target_is_sunk = target_hips < -fit->target_floor;
     clip_pose_sample(&transfer->source, 0);
     if (source_is_sunk && source_travel(transfer, fit->hips).y < -fit->source_floor / 2)
         return;
-    transfer->shift.y = (source_is_sunk ? fit->scale * fit->source_floor : 0) - (target_is_sunk ? fit->target_floor : 0);
+    transfer->shift.y =
+        (source_is_sunk ? fit->scale * fit->source_floor : 0) - (target_is_sunk ? fit->target_floor : 0);
 }
 
 static bool add_tracks(Transfer *transfer, Clip *result, Error *error)
@@ -154,7 +157,8 @@ static bool prepare(Transfer *transfer, const Clip *clip, Error *error)
         return false;
     if (!isnan(request->reference))
         clip_pose_sample(&transfer->reference, clip_local_time(clip, request->reference));
-    if (!retarget_fit(&transfer->reference, &transfer->rest, request->sources, request->turn, arena, &transfer->fit, error))
+    if (!retarget_fit(&transfer->reference, &transfer->rest, request->sources, request->turn, arena, &transfer->fit,
+                      error))
         return false;
     stand_on_ground(transfer);
     return true;

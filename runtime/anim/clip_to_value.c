@@ -13,7 +13,8 @@ typedef struct Builder {
 static Value new_table(Builder *builder, int item_room, int field_room)
 {
     Value table = {0};
-    builder->failed = builder->failed || !value_new_table(builder->arena, item_room, field_room, &table, builder->error);
+    builder->failed =
+        builder->failed || !value_new_table(builder->arena, item_room, field_room, &table, builder->error);
     return table;
 }
 
@@ -67,7 +68,8 @@ static Value track_table(Builder *builder, const Track *track, bool with_bone)
 {
     Value table = new_table(builder, 0, MOST_FIELDS);
     if (with_bone)
-        put(builder, &table, "bone", track->bone_name ? value_text(track->bone_name) : value_integer(track->bone_index + 1));
+        put(builder, &table, "bone",
+            track->bone_name ? value_text(track->bone_name) : value_integer(track->bone_index + 1));
     for (int channel = 0; channel < TRACK_CHANNEL_COUNT; channel++) {
         const Curve *curve = &track->curves[channel];
         if (curve->key_count > 0 || curve->interpolation != INTERPOLATE_LINEAR)

@@ -46,9 +46,9 @@ bool sample_times_add_curve(SampleTimes *times, const Curve *curve, Error *error
         const double time = curve->times[key];
         if (time <= times->from || time > times->to)
             continue;
-        const bool jumps = curve->interpolation == INTERPOLATE_STEP && key > 0 &&
-                           memcmp(curve_value(curve, key - 1), curve_value(curve, key),
-                                  (size_t)curve->width * sizeof(double)) != 0;
+        const bool jumps =
+            curve->interpolation == INTERPOLATE_STEP && key > 0 &&
+            memcmp(curve_value(curve, key - 1), curve_value(curve, key), (size_t)curve->width * sizeof(double)) != 0;
         if (jumps && time - STEP_RAMP > times->from && !add_time(times, time - STEP_RAMP, error))
             return false;
         while (next < known && times->times[next] < time)
@@ -120,7 +120,8 @@ bool clip_pose_start(ClipPose *pose, const Clip *clip, const Rig *rig, Arena *ar
 
 bool clip_pose_check(const ClipPose *pose, const Clip *clip, Error *error)
 {
-    return pose->bound_count > 0 || error_set(error, "no track of clip \"%s\" names a bone of the skeleton", clip->name);
+    return pose->bound_count > 0 ||
+           error_set(error, "no track of clip \"%s\" names a bone of the skeleton", clip->name);
 }
 
 Quat scale_half_turn(Vec3 scale)
@@ -212,7 +213,8 @@ Clip *clip_rewrite(const Clip *clip, TrackRewriter rewrite, const void *context,
     bool ok = result != NULL;
     for (int i = 0; ok && i < clip->track_count; i++) {
         Track *track = track_copy(clip->tracks[i], error);
-        ok = track && rewrite(context, i, clip->tracks[i], track, error) && track_check_range(track, error) && clip_add_track(result, track, error);
+        ok = track && rewrite(context, i, clip->tracks[i], track, error) && track_check_range(track, error) &&
+             clip_add_track(result, track, error);
         track_release(track);
     }
     return clip_keep_if(ok, result);

@@ -65,9 +65,9 @@ typedef enum JointKind { JOINT_FREE, JOINT_BALL, JOINT_HINGE } JointKind;
 
 /* How far a bone may turn from its rest rotation. Plain data; a zeroed one is free. */
 typedef struct JointLimit {
-    int64_t kind; /* a JointKind, wide enough to leave no padding */
-    double cone;  /* of a ball: how far the bone may lean */
-    Vec3 axis;    /* of a hinge: a unit vector in the bone's space */
+    int64_t kind;     /* a JointKind, wide enough to leave no padding */
+    double cone;      /* of a ball: how far the bone may lean */
+    Vec3 axis;        /* of a hinge: a unit vector in the bone's space */
     double low, high; /* the angle about the hinge, or of a ball about the bone's own length */
 } JointLimit;
 

@@ -89,7 +89,8 @@ static void visit_jacobian(Chain *chain, const Vec3 *pull, Mat4 *square)
             continue;
         link->step = (Vec3){0, 0, 0};
         for (int axis = free_axes(link, axes) - 1; axis >= 0; axis--) {
-            const Vec3 column = vec3_scale(mat4_direction(&link->parent, vec3_cross(axes[axis], arm)), 1 / chain->length);
+            const Vec3 column =
+                vec3_scale(mat4_direction(&link->parent, vec3_cross(axes[axis], arm)), 1 / chain->length);
             const double numbers[] = {column.x, column.y, column.z};
             if (pull)
                 link->step = vec3_add_scaled(link->step, axes[axis], vec3_dot(column, *pull));

@@ -21,7 +21,7 @@ typedef struct LimbBones {
 
 /* In the limb's frame, whose origin is the upper bone's joint. */
 typedef struct LimbShape {
-    Mat4 from_hinge; /* from the space of the middle bone's parent, in which the hinge turns */
+    Mat4 from_hinge;  /* from the space of the middle bone's parent, in which the hinge turns */
     Vec3 hinge_lower; /* the lower bone in that space */
     Vec3 joint, lower;
 } LimbShape;
@@ -42,8 +42,8 @@ static int main_child(const Rig *rig, int bone)
         if (rig->bones[i].parent != bone)
             continue;
         const int lead = best == NO_BONE ? 1 : has_children(rig, i) - has_children(rig, best);
-        if (lead > 0 || (lead == 0 && vec3_length(rig->bones[i].rest.translation) >
-                                          vec3_length(rig->bones[best].rest.translation)))
+        if (lead > 0 ||
+            (lead == 0 && vec3_length(rig->bones[i].rest.translation) > vec3_length(rig->bones[best].rest.translation)))
             best = i;
     }
     return best;
@@ -56,8 +56,8 @@ static bool find_middle(const Rig *rig, const IkLimb *limb, int *middle, Error *
         return ik_check_below(rig, *middle, limb->upper, error);
     if (limb->tip == NO_BONE) {
         *middle = main_child(rig, limb->upper);
-        return *middle != NO_BONE ||
-               error_set(error, "bone \"%s\" has no child, so it is not the top of a limb", rig->bones[limb->upper].name);
+        return *middle != NO_BONE || error_set(error, "bone \"%s\" has no child, so it is not the top of a limb",
+                                               rig->bones[limb->upper].name);
     }
     if (!ik_check_below(rig, limb->tip, limb->upper, error))
         return false;
@@ -118,7 +118,8 @@ static bool normal_of_hinge(Skeleton *skeleton, int middle, const LimbShape *sha
         return false;
     const Vec3 axis = quat_rotate(skeleton_rig(skeleton)->bones[middle].rest.rotation, limit.axis);
     const Vec3 x = vec3_perpendicular(axis), y = vec3_scale(vec3_cross(axis, x), limit.low + limit.high < 0 ? -1 : 1);
-    return ik_side(vec3_cross(mat4_direction(&shape->from_hinge, x), mat4_direction(&shape->from_hinge, y)), along, normal);
+    return ik_side(vec3_cross(mat4_direction(&shape->from_hinge, x), mat4_direction(&shape->from_hinge, y)), along,
+                   normal);
 }
 
 /* With nothing else to go by, a limb that rests upright is a leg, whose knee points forward, and one that rests
@@ -227,8 +228,10 @@ static bool solve(Skeleton *skeleton, const IkLimb *limb, const LimbBones *bones
     const Vec3 present = quat_rotate(upper.rotation, tip_direction(shape.joint, shape.lower, plane));
     const Vec3 aim = distance > NO_LENGTH * length ? vec3_normalize(to_target) : present;
     Vec3 side;
-    const bool has_side = limb->pole && ik_side(vec3_sub(mat4_point(&to_parent, *limb->pole), upper.translation), aim, &side);
-    const Vec3 normal = has_side ? vec3_cross(side, aim) : carried_normal(present, quat_rotate(upper.rotation, plane.z), aim);
+    const bool has_side =
+        limb->pole && ik_side(vec3_sub(mat4_point(&to_parent, *limb->pole), upper.translation), aim, &side);
+    const Vec3 normal =
+        has_side ? vec3_cross(side, aim) : carried_normal(present, quat_rotate(upper.rotation, plane.z), aim);
     const Quat own = ik_frame(tip_direction(shape.joint, lower, plane), plane.z);
     ik_turn_bone(skeleton, bones->upper, quat_mul(ik_frame(aim, normal), quat_conjugate(own)), limb->weight);
     return fabs(vec3_length(vec3_add(shape.joint, lower)) - distance) <= IK_REACHED * length;

@@ -4,9 +4,9 @@
 #include "anim/clip_work.h"
 
 typedef struct RetargetFit {
-    Quat turn;    /* from the source's space to the target's */
-    double scale; /* from the source's lengths to the target's */
-    int hips;     /* of the target; NO_BONE where there are no legs */
+    Quat turn;                         /* from the source's space to the target's */
+    double scale;                      /* from the source's lengths to the target's */
+    int hips;                          /* of the target; NO_BONE where there are no legs */
     double source_floor, target_floor; /* the height of the lowest driven joint, both in the target's directions */
 } RetargetFit;
 

@@ -317,7 +317,8 @@ Quat curve_sample_rotation(const Curve *curve, double time)
         return quat_nlerp(from, to, ease(span.fraction));
     double value[4] = {0};
     interpolate(curve, span, value);
-    return quat_dot(quat_from_numbers(value), quat_from_numbers(value)) > 0 ? quat_normalize(quat_from_numbers(value)) : from;
+    return quat_dot(quat_from_numbers(value), quat_from_numbers(value)) > 0 ? quat_normalize(quat_from_numbers(value))
+                                                                            : from;
 }
 
 static Vec3 sample_vector(const Curve *curve, double time, Vec3 rest)

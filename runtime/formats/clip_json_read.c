@@ -66,7 +66,8 @@ Clip *clip_json_parse(const char *path, Bytes text, Error *error)
 Clip *clip_json_read(const char *path, Inputs *inputs, Error *error)
 {
     Buffer text = {0};
-    Clip *clip = inputs_read_file(inputs, path, &text, error) ? clip_json_parse(path, buffer_bytes(&text), error) : NULL;
+    Clip *clip =
+        inputs_read_file(inputs, path, &text, error) ? clip_json_parse(path, buffer_bytes(&text), error) : NULL;
     buffer_free(&text);
     return clip;
 }

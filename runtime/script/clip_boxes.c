@@ -85,6 +85,12 @@ Clip *check_clip(lua_State *L, int index)
     return clip;
 }
 
+Clip *check_clip_to_change(lua_State *L, int index)
+{
+    check_may_change(L);
+    return check_clip(L, index);
+}
+
 Track *check_track(lua_State *L, int index)
 {
     Track *track = *(Track **)check_box(L, index, BOX_TRACK);
@@ -120,9 +126,10 @@ bool test_pose_entry(lua_State *L, int index, const Track *track, Trs *trs)
         const Value *parts = value.type == VALUE_TABLE && value.table.item_count == 3 ? value.table.items : NULL;
         Error error;
         char label[TRACK_LABEL_SIZE];
-        if (!(parts ? convert_vec3(&parts[0], &trs->translation, &error) && convert_quat(&parts[1], &trs->rotation, &error) &&
-                          convert_scale(&parts[2], &trs->scale, &error)
-                    : convert_mismatch(&value, "{position, rotation, scale}", &error)))
+        if (!(parts
+                  ? convert_vec3(&parts[0], &trs->translation, &error) &&
+                        convert_quat(&parts[1], &trs->rotation, &error) && convert_scale(&parts[2], &trs->scale, &error)
+                  : convert_mismatch(&value, "{position, rotation, scale}", &error)))
             raise_message(L, "the pose of bone %s %s", track_label(label, track), error.message);
     }
     lua_pop(L, 1);

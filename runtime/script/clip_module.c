@@ -1,10 +1,9 @@
-/* The `clip` module: making, loading and saving clips, their fields, and reading poses, events and travel from them. */
+/* The `clip` module: loading, editing and saving clips, and reading poses, events and travel from them. */
 #include "script/clip_module.h"
 
 #include "anim/clip_data.h"
 #include "anim/clip_tools.h"
 #include "anim/clip_work.h"
-#include "core/limit.h"
 #include "core/path.h"
 #include "core/text.h"
 #include "engine/model_cache.h"
@@ -13,47 +12,6 @@
 #include "script/modules.h"
 
 #include <string.h>
-
-typedef struct ClipOptions {
-    const char *name;
-    double duration;
-    bool loop;
-    Vec3 velocity;
-} ClipOptions;
-
-enum { ROW_NAME, ROW_DURATION, ROW_LOOP, ROW_VELOCITY };
-
-static const Option clip_rows[] = {
-    [ROW_NAME] = OPTION(ClipOptions, name, TEXT, "what exports and messages call it"),
-    [ROW_DURATION] = OPTION(ClipOptions, duration, NUMBER, "seconds; 0 leaves it to the last key", .minimum = 0,
-                            .maximum = LIMIT_MAGNITUDE),
-    [ROW_LOOP] = OPTION(ClipOptions, loop, BOOLEAN, "whether it repeats, or holds its ends"),
-    [ROW_VELOCITY] = OPTION(ClipOptions, velocity, VEC3, "travel a second, where it has no root motion"),
-};
-static const ClipOptions clip_defaults = {.name = "clip", .loop = true};
-static const OptionTable clip_options = {OPTION_TABLE(ClipOptions, clip_rows), .defaults = &clip_defaults};
-
-static void configure(lua_State *L, Clip *clip, const ClipOptions *options)
-{
-    Error error;
-    if (!clip_rename(clip, options->name, &error))
-        raise_error(L, &error);
-    clip->duration = options->duration;
-    clip->loop = options->loop;
-    clip->velocity = options->velocity;
-}
-
-static int new_clip(lua_State *L)
-{
-    ClipOptions options;
-    check_options(L, 1, &clip_options, "clip.new", &options);
-    Error error;
-    Clip **box = push_empty_clip(L);
-    *box = clip_new(NULL, &error);
-    finish_box(L, &error);
-    configure(L, *box, &options);
-    return 1;
-}
 
 /* By the name or the index that is argument 2; the first where there is none. */
 static Clip *choose_clip(lua_State *L, const char *path, Clip *const *clips, int count)
@@ -123,23 +81,16 @@ static int save(lua_State *L)
     return 0;
 }
 
-static Clip *check_clip_to_change(lua_State *L)
-{
-    Clip *clip = check_clip(L, 1);
-    check_may_change(L);
-    return clip;
-}
-
 static int add_bone_track(lua_State *L)
 {
-    Clip *clip = check_clip_to_change(L);
+    Clip *clip = check_clip_to_change(L, 1);
     Error error;
     if (!clip_add_track(clip, check_track(L, 2), &error))
         raise_error(L, &error);
     return 0;
 }
 
-static void push_track_of(lua_State *L, Clip *clip, const char *bone_name, int bone_index)
+void push_track_of(lua_State *L, Clip *clip, const char *bone_name, int bone_index)
 {
     Error error;
     Track *track = clip_track_for(clip, bone_name, bone_index, &error);
@@ -212,7 +163,7 @@ static int evaluate(lua_State *L)
 
 static int add_event(lua_State *L)
 {
-    Clip *clip = check_clip_to_change(L);
+    Clip *clip = check_clip_to_change(L, 1);
     const double time = check_number(L, 2);
     const char *name = check_text(L, 3);
     if (clip->duration > 0 && time > clip->duration * (1 + CLIP_END_SLACK))
@@ -258,80 +209,6 @@ static int root_motion(lua_State *L)
     return 2;
 }
 
-static int get_name(lua_State *L)
-{
-    lua_pushstring(L, check_clip(L, 1)->name);
-    return 1;
-}
-
-static int get_duration(lua_State *L)
-{
-    lua_pushnumber(L, clip_duration(check_clip(L, 1)));
-    return 1;
-}
-
-static int get_loop(lua_State *L)
-{
-    lua_pushboolean(L, check_clip(L, 1)->loop);
-    return 1;
-}
-
-static int get_velocity(lua_State *L)
-{
-    push_vec3(L, check_clip(L, 1)->velocity);
-    return 1;
-}
-
-static int get_is_additive(lua_State *L)
-{
-    lua_pushboolean(L, check_clip(L, 1)->additive);
-    return 1;
-}
-
-static int get_tracks(lua_State *L)
-{
-    Clip *clip = check_clip(L, 1);
-    lua_createtable(L, clip->track_count, 0);
-    for (int i = 0; i < clip->track_count; i++) {
-        push_track_of(L, clip, clip->tracks[i]->bone_name, clip->tracks[i]->bone_index);
-        lua_rawseti(L, -2, i + 1);
-    }
-    return 1;
-}
-
-static int put_option(lua_State *L, int row)
-{
-    Clip *clip = check_clip_to_change(L);
-    const Value value = check_value(L, 2);
-    const OptionContext context = option_context(L, "clip");
-    ClipOptions options = {clip->name, clip->duration, clip->loop, clip->velocity};
-    Error error;
-    if (!option_set(&clip_rows[row], &value, &options, &context, &error))
-        raise_error(L, &error);
-    configure(L, clip, &options);
-    return 0;
-}
-
-static int put_name(lua_State *L)
-{
-    return put_option(L, ROW_NAME);
-}
-
-static int put_duration(lua_State *L)
-{
-    return put_option(L, ROW_DURATION);
-}
-
-static int put_loop(lua_State *L)
-{
-    return put_option(L, ROW_LOOP);
-}
-
-static int put_velocity(lua_State *L)
-{
-    return put_option(L, ROW_VELOCITY);
-}
-
 static int length(lua_State *L)
 {
     lua_pushinteger(L, check_clip(L, 1)->track_count);
@@ -344,7 +221,8 @@ static int describe(lua_State *L)
     char seconds[NUMBER_TEXT_SIZE];
     lua_pushfstring(L, "clip \"%s\" (%s s, %d track%s, %s%s)", clip->name,
                     text_from_float(seconds, (float)clip_duration(clip)), clip->track_count,
-                    clip->track_count == 1 ? "" : "s", clip->loop ? "loops" : "holds", clip->additive ? ", additive" : "");
+                    clip->track_count == 1 ? "" : "s", clip->loop ? "loops" : "holds",
+                    clip->additive ? ", additive" : "");
     return 1;
 }
 
@@ -366,26 +244,24 @@ static void push_reference(lua_State *L, void *clip)
 }
 
 static const luaL_Reg methods[] = {
-    {"add_bone_track", add_bone_track}, {"track", find_or_add_track}, {"evaluate_trs", evaluate_trs},
-    {"evaluate", evaluate}, {"to_table", to_table}, {"save", save}, {"add_event", add_event}, {"events", events},
-    {"root_motion", root_motion}, {0},
-};
-
-static const luaL_Reg getters[] = {
-    {"name", get_name}, {"duration", get_duration}, {"loop", get_loop}, {"velocity", get_velocity},
-    {"is_additive", get_is_additive}, {"tracks", get_tracks}, {0},
-};
-
-static const luaL_Reg setters[] = {
-    {"name", put_name}, {"duration", put_duration}, {"loop", put_loop}, {"velocity", put_velocity}, {0},
+    {"add_bone_track", add_bone_track},
+    {"track", find_or_add_track},
+    {"evaluate_trs", evaluate_trs},
+    {"evaluate", evaluate},
+    {"to_table", to_table},
+    {"save", save},
+    {"add_event", add_event},
+    {"events", events},
+    {"root_motion", root_motion},
+    {0},
 };
 
 static const BoxClass clip_class = {
     .type = BOX_CLIP,
     .name = "clip",
     .methods = (const luaL_Reg *const[]){methods, clip_tool_methods, NULL},
-    .getters = getters,
-    .setters = setters,
+    .getters = clip_getters,
+    .setters = clip_setters,
     .metamethods = (const luaL_Reg[]){{"__len", length}, {"__tostring", describe}, {0}},
     .destroy = destroy,
     .reference_type = REFERENCE_CLIP,
@@ -395,7 +271,7 @@ static const BoxClass clip_class = {
 
 void open_clip(lua_State *L)
 {
-    static const luaL_Reg functions[] = {{"new", new_clip}, {"load", load}, {"from_table", from_table}, {0}};
+    static const luaL_Reg functions[] = {{"new", push_new_clip}, {"load", load}, {"from_table", from_table}, {0}};
     define_box(L, &clip_class);
     define_box(L, &track_class);
     lua_newtable(L);

@@ -11,8 +11,13 @@ void push_clip(lua_State *L, Clip *clip);
 
 /* What follows is for the module's own files. */
 
+Clip *check_clip_to_change(lua_State *L, int index);
+int push_new_clip(lua_State *L); /* clip.new */
+
 Track *check_track(lua_State *L, int index);
 void push_track(lua_State *L, Track *track);
+/* As clip_track_for. */
+void push_track_of(lua_State *L, Clip *clip, const char *bone_name, int bone_index);
 
 /* A box holds one counted reference. A new one is made in three steps, so that no error can lose it: push an empty
  * box, store what a constructor returns, then finish, which raises `error` where that was NULL and else returns 1. */
@@ -28,4 +33,4 @@ void push_track_bone(lua_State *L, const Track *track);
 bool test_pose_entry(lua_State *L, int index, const Track *track, Trs *trs);
 
 extern const BoxClass track_class;
-extern const luaL_Reg track_constructors[], clip_tool_methods[];
+extern const luaL_Reg track_constructors[], clip_tool_methods[], clip_getters[], clip_setters[];

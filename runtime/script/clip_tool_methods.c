@@ -72,11 +72,12 @@ static const Option retarget_rows[] = {
     OPTION(RetargetOptions, rotation, QUAT, "from the source's directions to the target's"),
 };
 static const RetargetOptions retarget_defaults = {.reference = OPTION_UNSET, .rotation = {.x = OPTION_UNSET}};
-static const OptionTable retarget_options = {OPTION_TABLE(RetargetOptions, retarget_rows), .defaults = &retarget_defaults};
+static const OptionTable retarget_options = {OPTION_TABLE(RetargetOptions, retarget_rows),
+                                             .defaults = &retarget_defaults};
 
 typedef struct BoneMap {
     Object *source, *target;
-    int *sources;  /* of each bone of the target */
+    int *sources;   /* of each bone of the target */
     bool *is_named; /* of each bone of the source */
 } BoneMap;
 
@@ -194,6 +195,8 @@ static int reduce(lua_State *L)
 }
 
 const luaL_Reg clip_tool_methods[] = {
-    {"clone", clone_clip}, {"extract_root_motion", extract_root_motion}, {"retarget", retarget}, {"additive", additive},
-    {"slice", slice}, {"looped", looped}, {"reduce", reduce}, {0},
+    {"clone", clone_clip},  {"extract_root_motion", extract_root_motion},
+    {"retarget", retarget}, {"additive", additive},
+    {"slice", slice},       {"looped", looped},
+    {"reduce", reduce},     {0},
 };

@@ -124,7 +124,8 @@ static int aim(lua_State *L)
     const Vec3 target = check_vec3(L, 3);
     AimOptions options;
     check_options(L, 4, &aim_options, "ik.aim", &options);
-    const IkAim request = {bone, target, vec3_if_set(&options.axis), vec3_if_set(&options.up), options.weight, options.limit};
+    const IkAim request = {bone,           target,       vec3_if_set(&options.axis), vec3_if_set(&options.up),
+                           options.weight, options.limit};
     if (request.axis)
         options.axis = check_direction(L, options.axis, "ik.aim: axis");
     if (request.up)
@@ -213,8 +214,11 @@ static int set_limit(lua_State *L, Object *self)
     const bool is_ball = option_is_set(options.cone) || options.twist.type != VALUE_NIL;
     const bool is_hinge = options.hinge.type != VALUE_NIL;
     if (is_ball && is_hinge)
-        raise_message(L, "limit: a hinge has no cone or twist; give its range as hinge = {axis = ..., min = ..., max = ...}");
-    const JointLimit limit = is_hinge ? check_hinge(L, &options.hinge) : is_ball ? check_ball(L, &options) : (JointLimit){0};
+        raise_message(
+            L, "limit: a hinge has no cone or twist; give its range as hinge = {axis = ..., min = ..., max = ...}");
+    const JointLimit limit = is_hinge  ? check_hinge(L, &options.hinge)
+                             : is_ball ? check_ball(L, &options)
+                                       : (JointLimit){0};
     if (limit.low > limit.high)
         raise_message(L, "limit: the least angle, %g, is above the greatest, %g", limit.low, limit.high);
     Error error;

@@ -7,7 +7,8 @@ typedef struct ByChannel {
     int choices[TRACK_CHANNEL_COUNT];
 } ByChannel;
 
-#define CHANNEL_ROW(name, channel) OPTION_NAMED(name, ByChannel, choices[channel], CHOICE, "", .choices = interpolation_names)
+#define CHANNEL_ROW(name, channel)                                                                                     \
+    OPTION_NAMED(name, ByChannel, choices[channel], CHOICE, "", .choices = interpolation_names)
 static const Option channel_rows[] = {CHANNEL_ROW("position", TRACK_POSITION), CHANNEL_ROW("rotation", TRACK_ROTATION),
                                       CHANNEL_ROW("scale", TRACK_SCALE), CHANNEL_ROW("morph", TRACK_MORPH)};
 static const OptionTable channel_options = {OPTION_TABLE(ByChannel, channel_rows)};
