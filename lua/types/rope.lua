@@ -1,0 +1,129 @@
+---@meta
+
+---Ropes and chains.
+---@class rope
+rope = {}
+
+---A point's number, a range such as `"1..8"`, one of `"top"`, `"bottom"`, `"left"` and `"right"`, or a list of those.
+---@alias BodyPoints integer|string|(integer|string)[]
+
+---`{points, skeleton, bone}` with an optional offset, or `"POINTS -> SKELETON:BONE"`.
+---@alias BodyAttachment string|(BodyPoints|Skeleton|Vec3Like)[]
+
+---@class BodyOptions
+---@field name? string Its name in the bake. Default `rope1`, `cloth1`, `blob1`, `jelly1`, ...
+---@field bake? boolean Whether it is in the bake and its pictures. Default `true`.
+---@field mass? number Of the whole body, in kg. It matters only with `compliance`. Default 1.
+---@field stiffness? number From 0 to 1, where 1 has no give. Default 1 for ropes and cloth, 0.5 for blobs and jelly.
+---@field compliance? number Of each spring, in m/N, in place of `stiffness`. Default none.
+---@field damping? number The rate at which velocity decays, per second. Default 0.1.
+---@field drag? number How much the air moves it, per metre; 0 turns it off. Default 1 for cloth, otherwise 0.
+---@field friction? number Its coefficient of friction. Default 0.5.
+---@field tear? number|false The strain that breaks a spring. Default `false`.
+---@field color? ColorLike Its colour in pictures and exports. Default its mesh's, or the renderer's.
+
+---@class BodyHoldOptions: BodyOptions
+---@field pin? BodyPoints Points held where they start. Default none.
+---@field attach? BodyAttachment[]|string Points that follow bones. Default none.
+
+---@class RopeOptions: BodyHoldOptions
+---@field from? Vec3Like Where its first point starts. Default `{0, 1, 0}`.
+---@field to? Vec3Like Where its last point starts. Default `length`, or 1 m, along +X from `from`.
+---@field links? integer How many links; it has one more point. Default 20.
+---@field length? number In metres. More than the distance gives slack. Default the distance.
+---@field bend? number Stiffness against curving, from 0 to 1. Default 0.
+---@field radius? number In metres, against colliders and in pictures. Default 0.01.
+
+---@class BodyStats
+---@field points integer How many points.
+---@field springs integer How many structural and shear springs are whole and have any stiffness.
+---@field stretch number Of the worst structural spring: its length over its rest length, less 1.
+---@field area_error number How far the worst blob's area is from its rest, as a fraction.
+---@field volume_error number How far the worst closed jelly's volume is from its rest, as a fraction.
+---@field torn integer How many structural springs have torn.
+---@field drawn integer The strokes of its latest draw call.
+---@field shed integer The strokes that `draw.budget` left out of that call.
+---@field refused integer Calls that raised an error, since the first frame.
+
+---A rope, a cloth, a blob or a jelly. Its options are fields, and those that do not fix its shape are writable.
+---`#b` is its number of points.
+---@class Body: BodyOptions
+---@field bend number Of a rope or a cloth: stiffness against curving, from 0 to 1.
+---@field shear number Of a grid: the stiffness of its diagonals, from 0 to 1.
+---@field pressure number Of a blob or a jelly: how firmly it keeps its area or volume, from 0 to 1.
+---@field radius number Of a rope, or of a blob as it was made, in metres.
+---@field margin number Of any but a rope: how far its points keep from colliders, in metres.
+---@field self_collide boolean Of a cloth: whether it keeps from passing through itself.
+---@field thickness number Of a cloth: how far its points keep from one another with `self_collide`, in metres.
+---@field links integer Of a rope: how many links.
+---@field length number Of a rope: its length at rest, in metres.
+---@field columns integer Of a grid: how many points across.
+---@field rows integer Of a grid: how many points down.
+---@field cell number Of a grid: the distance between points, in metres.
+local Body = {}
+
+---Where a point is, in the world.
+---@param i integer
+---@return vec3
+function Body:point(i) end
+
+---Where every point is, in the world.
+---@return vec3[]
+function Body:points() end
+
+---A point's velocity, in m/s.
+---@param i integer
+---@return vec3
+function Body:velocity(i) end
+
+---The number of a grid's point.
+---@param column integer
+---@param row integer
+---@return integer
+function Body:index(column, row) end
+
+---Gives the one spring between two points a stiffness of its own, from 0 to 1.
+---@param i integer
+---@param j integer
+---@param stiffness number
+function Body:set_stiffness(i, j, stiffness) end
+
+---Holds a point. It travels to `position` over the next step; without one it is held where it is.
+---@param i integer
+---@param position? Vec3Like
+function Body:pin(i, position) end
+
+---Makes a point follow a bone, at `offset` metres along the bone's axes; without one, from where it is.
+---@param i integer
+---@param s Skeleton
+---@param bone string|integer
+---@param offset? Vec3Like
+function Body:attach(i, s, bone, offset) end
+
+---Lets go of a pinned or attached point, which keeps its velocity.
+---@param i integer
+function Body:unpin(i) end
+
+---Adds to the velocity of every point that is not held.
+---@param velocity Vec3Like
+function Body:push(velocity) end
+
+---Moves it and its pins by `offset`, adding no velocity.
+---@param offset Vec3Like
+function Body:teleport(offset) end
+
+---Its counts and errors.
+---@return BodyStats
+function Body:stats() end
+
+---Takes it out of the world.
+function Body:free() end
+
+---Makes a rope. One with slack starts as it would hang.
+---@param options? RopeOptions
+---@return Body
+function rope.new(options) end
+
+---The counts of all ropes, and the worst of their errors.
+---@return BodyStats
+function rope.stats() end
