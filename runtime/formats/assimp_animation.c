@@ -141,6 +141,11 @@ static bool read_bone(Take *take, int bone)
     const struct aiNodeAnim *own = find_channel(take, node->node);
     Track *track = NULL, **links = ARENA_NEW(&scene->import->arena, Track *, node->chain_length, scene->error);
     bool ok = links != NULL;
+    if (names_find(&scene->bones, name) != bone) {
+        if (own)
+            import_warn(scene->import, "several nodes are named \"%s\", and keys reach only one; rename them", name);
+        return ok;
+    }
     if (own) {
         ok = (track = clip_track(take->clip, name, scene->error)) && copy_keys(take, own, bone, track);
         if (ok)
@@ -217,7 +222,7 @@ static bool read_take(Take *take)
         if (!names_set(&take->channels, animation->mChannels[i]->mNodeName.data, (int)i, scene->error))
             return false;
     for (int bone = 0; bone < scene->node_count; bone++)
-        if (names_find(&scene->bones, scene->nodes[bone].node->mName.data) == bone && !read_bone(take, bone))
+        if (!read_bone(take, bone))
             return error_prefix(scene->error, "bone \"%s\": ", scene->nodes[bone].node->mName.data);
     for (unsigned i = 0; i < animation->mNumMorphMeshChannels; i++)
         if (!read_morph_keys(take, animation->mMorphMeshChannels[i]))

@@ -1,5 +1,6 @@
 /* Loading Assimp, and running it on files that are read, and so logged, by us. */
 #include "core/memory.h"
+#include "core/path.h"
 #include "core/text.h"
 #include "formats/assimp_scene.h"
 
@@ -13,6 +14,11 @@
 #ifndef ASSIMP_LIBRARY
 #define ASSIMP_LIBRARY "libassimp.so.5"
 #endif
+
+typedef struct Files {
+    Import *import;
+    bool sought_materials, found_materials; /* Assimp tries several paths, and says nothing if all fail */
+} Files;
 
 typedef struct OpenFile {
     struct aiFile file;
@@ -62,7 +68,10 @@ static void close_file(struct aiFileIO *system, struct aiFile *file)
 
 static struct aiFile *open_file(struct aiFileIO *system, const char *path, const char *mode)
 {
-    Import *import = (void *)system->UserData;
+    Files *files = (void *)system->UserData;
+    Import *import = files->import;
+    const bool is_materials = path_has_extension(path, ".mtl");
+    files->sought_materials |= is_materials;
     OpenFile *self = mode[0] == 'r' ? NEW(OpenFile, 1, import->error) : NULL;
     if (!self)
         return NULL;
@@ -70,6 +79,7 @@ static struct aiFile *open_file(struct aiFileIO *system, const char *path, const
         close_file(system, &self->file);
         return NULL;
     }
+    files->found_materials |= is_materials;
     self->bytes = text_skip_bom(buffer_bytes(&self->contents));
     self->file = (struct aiFile){
         .ReadProc = read_file, .TellProc = tell_position, .FileSizeProc = tell_size, .SeekProc = seek_file};
@@ -106,9 +116,12 @@ bool assimp_import(Import *import)
     set_property(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     /* Validation wants a mesh, which BVH never has. */
     const unsigned steps = scene.format == FORMAT_BVH ? 0 : aiProcess_Triangulate | aiProcess_ValidateDataStructure;
-    struct aiFileIO system = {open_file, close_file, (aiUserData)import};
+    Files files = {.import = import};
+    struct aiFileIO system = {open_file, close_file, (aiUserData)&files};
     scene.scene = import_file(import->path, steps, &system, properties);
     if (!scene.scene || !scene.scene->mRootNode)
         return error_set(import->error, "Assimp cannot read it: %s", last_error());
+    if (files.sought_materials && !files.found_materials)
+        import_warn(import, "its materials are left out: its .mtl file is missing");
     return assimp_convert(&scene);
 }

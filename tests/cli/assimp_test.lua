@@ -270,6 +270,9 @@ test.case("what may be cut short, or is read only roughly, is warned of", functi
   local folder <close> = shell.folder { ["a.obj"] = OBJ:sub(1, -2), ["b.obj"] = OBJ:sub(1, -9), ["c.fbx"] = FBX }
   shell.contains(folder:run("info a.obj").err, "cut short")
   shell.contains(folder:run("info b.obj").err, "cut short")
+  shell.contains(folder:run("info a.obj").err, ".mtl file is missing")
+  folder:write("d.bvh", (BVH:format("Z", "X", "Y"):gsub("knee", "hips")))
+  shell.contains(folder:run("info d.bvh").err, "several nodes")
   shell.contains(folder:run("info c.fbx").err, "keys far apart")
 end)
 

@@ -247,7 +247,8 @@ end)
 test.case("every truncation is refused by name", function()
   local file = triangle()
   local folder <close> = shell.folder { ["a.gltf"] = file:gltf "a.bin", ["a.bin"] = file.bytes }
-  for _, case in ipairs { { "a.bin", file.bytes, "a.gltf" }, { "b.gltf", file:gltf "a.bin" }, { "c.glb", file:glb() } } do
+  local cases = { { "a.bin", file.bytes, "a.gltf" }, { "b.gltf", file:gltf "a.bin" }, { "c.glb", file:glb() } }
+  for _, case in ipairs(cases) do
     for length = 0, #case[2] - 1 do
       folder:write(case[1], case[2]:sub(1, length))
       test.fails(function()

@@ -90,7 +90,8 @@ test.case("rounded_cube.obj is a closed mesh, 0.5 across", function()
 end)
 
 test.case("a model as one mesh has the height of its rest pose", function()
-  for file, height in pairs { ["fox.glb"] = 79.0, ["robot.glb"] = 4.56, ["kenney.fbx"] = 3.627, ["cowboy.dae"] = 8.72 } do
+  local heights = { ["fox.glb"] = 79.0, ["robot.glb"] = 4.56, ["kenney.fbx"] = 3.627, ["cowboy.dae"] = 8.72 }
+  for file, height in pairs(heights) do
     local low, high = math.huge, -math.huge
     for _, point in ipairs(mesh.load(shared .. "/models/" .. file):points()) do
       low, high = math.min(low, point.y), math.max(high, point.y)
