@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" /* under a sanitizer no loop can be vectorised */
+#endif
+
 /* A channel is sampled about once in this many words, within these bounds. */
 enum { SAMPLE_SPACING = 32, FEWEST_SAMPLES = 6, MOST_SAMPLES = 512 };
 
