@@ -6,19 +6,25 @@
 
 #include <string.h>
 
+void frame_clear_drawing(Frame *frame)
+{
+    for (int i = 0; i < frame->drawn_mesh_count; i++)
+        mesh_release(frame->drawn_meshes[i]);
+    frame->drawn_mesh_count = 0;
+    buffer_clear(&frame->drawing);
+}
+
 void frame_clear(Frame *frame)
 {
     for (int i = 0; i < frame->object_count; i++) {
         rig_release(frame->objects[i].rig);
         mesh_release(frame->objects[i].mesh);
     }
-    for (int i = 0; i < frame->drawn_mesh_count; i++)
-        mesh_release(frame->drawn_meshes[i]);
-    frame->object_count = frame->channel_count = frame->drawn_mesh_count = 0;
+    frame_clear_drawing(frame);
+    frame->object_count = frame->channel_count = 0;
     frame->number = 0;
     frame->time = frame->floor = 0;
     frame->has_floor = false;
-    buffer_clear(&frame->drawing);
     buffer_clear(&frame->script_data);
     names_clear(&frame->channel_names);
     names_clear(&frame->object_names);

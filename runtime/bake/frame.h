@@ -71,6 +71,7 @@ typedef struct Frame {
 } Frame;
 
 void frame_clear(Frame *frame);
+void frame_clear_drawing(Frame *frame); /* and leaves the rest */
 void frame_free(Frame *frame);
 
 /* Copies the names, and takes a reference to the asset. */

@@ -262,6 +262,33 @@ bool convert_quat(const Value *value, Quat *out, Error *error)
     return quat_dot(quat, quat) > 0 || error_set(error, "must be a rotation, not a quat of no length");
 }
 
+bool convert_mat4(const Value *value, Mat4 *out, Error *error)
+{
+    enum { COUNT = sizeof out->m / sizeof *out->m };
+    const bool is_list = value->type == VALUE_TABLE && value->table.item_count == COUNT;
+    if (value->type == VALUE_MAT4)
+        *out = *value->mat4;
+    else if (!is_list)
+        return convert_mismatch(value, "a mat4 or a list of 16 numbers", error);
+    for (int i = 0; i < COUNT; i++)
+        if (!(is_list ? convert_number(&value->table.items[i], &out->m[i], error) : check_size(out->m[i], error)))
+            return false;
+    return true;
+}
+
+bool convert_trs(const Value *value, Trs *out, Error *error)
+{
+    const bool listed = value->type == VALUE_TABLE && value->table.item_count == 3;
+    const Value *t = listed ? &value->table.items[0] : value_field(value, "t");
+    const Value *r = listed ? &value->table.items[1] : value_field(value, "r");
+    const Value *s = listed ? &value->table.items[2] : value_field(value, "s");
+    if (!t || !r || !s || value->table.item_count + value->table.field_count != 3)
+        return convert_mismatch(value, "{t, r, s}: a translation, a rotation and a scale", error);
+    return (convert_vec3(t, &out->translation, error) || error_prefix(error, "has a translation that ")) &&
+           (convert_quat(r, &out->rotation, error) || error_prefix(error, "has a rotation that ")) &&
+           (convert_scale(s, &out->scale, error) || error_prefix(error, "has a scale that "));
+}
+
 bool convert_color(const Value *value, Color *out, Error *error)
 {
     static const char expected[] = "\"#rrggbb\" or three numbers from 0 to 1";

@@ -26,6 +26,12 @@ bool file_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 FILE *file_open_regular(const char *path, int64_t *size, Error *error)
 {
     /* Without O_NONBLOCK, opening a pipe waits for a writer. */

@@ -8,6 +8,7 @@
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
+bool file_is_same(const char *a, const char *b); /* both there, and one file under any names */
 
 /* Opens a file to read. Refuses a folder, a pipe or a device, without waiting on it. */
 FILE *file_open_regular(const char *path, int64_t *size, Error *error);

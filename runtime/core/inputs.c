@@ -58,8 +58,11 @@ static Hash hash_present_state(InputKind kind, const char *name)
     return value ? hash_bytes(value, strlen(value)) : hash;
 }
 
+/* Unless it is there. */
 static bool add(Inputs *inputs, Input input, Error *error)
 {
+    if (names_find(&inputs->index[input.kind], input.name) >= 0)
+        return true;
     input.name = arena_copy_text(&inputs->arena, input.name, error);
     if (!input.name || !RESERVE(inputs->items, inputs->capacity, inputs->count + 1, error) ||
         !names_set(&inputs->index[input.kind], input.name, inputs->count, error))
@@ -74,7 +77,7 @@ static bool note(Inputs *inputs, InputKind kind, const char *name, const Hash *k
     if (!inputs)
         return true;
     Arena arena = {0};
-    if (kind != INPUT_VARIABLE && kind != INPUT_UNTRACKED)
+    if (kind < INPUT_VARIABLE)
         name = path_absolute(&arena, name, error);
     const bool noted =
         name && (names_find(&inputs->index[kind], name) >= 0 ||
@@ -101,15 +104,15 @@ bool inputs_note(Inputs *inputs, InputKind kind, const char *name, Error *error)
     return note(inputs, kind, name, NULL, error);
 }
 
-const Input *inputs_first_changed(const Inputs *inputs, bool untracked_counts)
+const Input *inputs_first_changed(const Inputs *inputs, bool incidental_counts)
 {
     for (int i = 0; i < inputs->count; i++) {
         const Input *input = &inputs->items[i];
-        if (input->kind != INPUT_UNTRACKED && !hash_equal(input->hash, hash_present_state(input->kind, input->name)))
+        if (input->kind < INPUT_UNTRACKED && !hash_equal(input->hash, hash_present_state(input->kind, input->name)))
             return input;
     }
-    for (int i = 0; i < inputs->count && untracked_counts; i++)
-        if (inputs->items[i].kind == INPUT_UNTRACKED)
+    for (int i = 0; i < inputs->count; i++)
+        if (inputs->items[i].kind == INPUT_UNTRACKED || (incidental_counts && inputs->items[i].kind == INPUT_INCIDENTAL))
             return &inputs->items[i];
     return NULL;
 }
@@ -124,7 +127,7 @@ static const char *shorten(const char *path)
 
 void input_describe_change(const Input *input, Buffer *out)
 {
-    if (input->kind == INPUT_UNTRACKED)
+    if (input->kind >= INPUT_UNTRACKED)
         buffer_print(out, "the run read %s, which cannot be tracked", input->name);
     else if (input->kind == INPUT_VARIABLE)
         buffer_print(out, "the environment variable %s changed", input->name);
@@ -144,6 +147,14 @@ void inputs_encode(const Inputs *inputs, Buffer *out)
     }
 }
 
+bool inputs_merge(Inputs *inputs, const Inputs *other, Error *error)
+{
+    for (int i = 0; i < other->count; i++)
+        if (!add(inputs, other->items[i], error))
+            return false;
+    return true;
+}
+
 bool inputs_decode(Inputs *inputs, Bytes bytes, Error *error)
 {
     Reader reader = {.rest = bytes};
@@ -153,7 +164,7 @@ bool inputs_decode(Inputs *inputs, Bytes bytes, Error *error)
         reader_read(&reader, input.hash.bytes, HASH_SIZE);
         if (reader.failed || kind >= INPUT_KIND_COUNT)
             return error_set(error, "the log of inputs is damaged");
-        if (names_find(&inputs->index[kind], input.name) < 0 && !add(inputs, input, error))
+        if (!add(inputs, input, error))
             return false;
     }
     return true;

@@ -12,6 +12,7 @@ typedef enum InputKind {
     INPUT_FOLDER,    /* the names in it, but for those of bakes */
     INPUT_VARIABLE,  /* of the environment */
     INPUT_UNTRACKED, /* something that cannot be read twice; the name says what */
+    INPUT_INCIDENTAL, /* likewise, but seldom a source of frames: the processor clock, a command's status */
     INPUT_KIND_COUNT,
 } InputKind;
 
@@ -34,13 +35,14 @@ bool inputs_read_file(Inputs *inputs, const char *path, Buffer *contents, Error 
 /* Logs the present state of something that the caller reads by its own means. */
 bool inputs_note(Inputs *inputs, InputKind kind, const char *name, Error *error);
 
-/* The first input that is not as it was logged, or NULL. An untracked one counts only if `untracked_counts`. */
-const Input *inputs_first_changed(const Inputs *inputs, bool untracked_counts);
+/* The first input that is not as it was logged, or else the first that cannot be tracked; or NULL. */
+const Input *inputs_first_changed(const Inputs *inputs, bool incidental_counts);
 
 /* Says what happened to it: "walk.lua changed", "the run read the clock". */
 void input_describe_change(const Input *input, Buffer *out);
 
 void inputs_encode(const Inputs *inputs, Buffer *out);
-/* Adds the encoded inputs that the log lacks. */
+/* Both add the inputs that the log lacks. */
+bool inputs_merge(Inputs *inputs, const Inputs *other, Error *error);
 bool inputs_decode(Inputs *inputs, Bytes bytes, Error *error);
 void inputs_free(Inputs *inputs);

@@ -72,6 +72,14 @@ bool path_has_extension(const char *path, const char *extension)
     return text_equal_ignoring_case(path_extension(path), extension);
 }
 
+char *path_with_variant(Arena *arena, const char *path, int variant, Error *error)
+{
+    const char *extension = path_extension(path);
+    if (variant == 0)
+        return arena_copy_text(arena, path, error);
+    return arena_format(arena, error, "%.*s-%04d%s", (int)(extension - path), path, variant, extension);
+}
+
 /* The first %d or %0Nd in the file's name, or NULL. */
 static const char *find_counter(const char *path, size_t *length)
 {

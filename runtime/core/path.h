@@ -16,6 +16,9 @@ char *path_folder(Arena *arena, const char *path, Error *error);
 /* In any letter case; `extension` has its dot. */
 bool path_has_extension(const char *path, const char *extension);
 
+/* STEM-000N.EXT, for variant N of a sweep; unchanged for 0. */
+char *path_with_variant(Arena *arena, const char *path, int variant, Error *error);
+
 /* Whether the file's name holds %d or %0Nd, and the path with `number` in its place. No other % is special. */
 bool path_is_sequence(const char *path);
 char *path_in_sequence(Arena *arena, const char *path, int number, Error *error);

@@ -57,3 +57,18 @@ double scalar_pow(double x, double y)
 {
     return Sleef_cinz_powd1_u10purec(x, y);
 }
+
+double scalar_sinh(double x)
+{
+    return Sleef_cinz_sinhd1_u10purec(x);
+}
+
+double scalar_cosh(double x)
+{
+    return Sleef_cinz_coshd1_u10purec(x);
+}
+
+double scalar_tanh(double x)
+{
+    return Sleef_cinz_tanhd1_u10purec(x);
+}

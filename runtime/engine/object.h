@@ -100,6 +100,9 @@ extern const Kind *const object_kinds[];
 /* By its name in any letter case, or NULL. */
 const Kind *kind_find(const char *name);
 
+/* Its place in object_kinds. */
+int kind_index(const Kind *kind);
+
 /* Reading and writing an option of a live object. What is read borrows from the object and the arena. */
 bool object_get(Object *object, const Option *option, Arena *arena, Value *value, Error *error);
 bool object_set(Object *object, const Option *option, const Value *value, const OptionContext *context, Error *error);

@@ -10,7 +10,8 @@ enum { KIND_LIMIT = 16 };
 
 typedef struct StageSlot {
     Object *object; /* NULL while free */
-    uint32_t generation;
+    uint32_t generation; /* of the object in it */
+    uint32_t uses;
     int next_free;
 } StageSlot;
 
@@ -33,6 +34,7 @@ struct Stage {
     int slot_count, slot_capacity, first_free;
     NameTable names;
     uint64_t last_serial;
+    uint64_t revision; /* changes whenever an object comes or goes */
     KindTally tallies[KIND_LIMIT];
     Object **order;
     int order_count, order_capacity;
@@ -49,6 +51,9 @@ Object *stage_create_from(Stage *stage, const Kind *kind, const Value *fields, c
                           Error *error);
 /* A named and zeroed object for the caller to fill, as a clone does, or else to destroy. */
 Object *stage_create_empty(Stage *stage, const Kind *kind, const ObjectDefinition *definition, Error *error);
+
+/* Puts a zeroed object in a free slot under a handle that it had before. For stage_archive. */
+Object *stage_install(Stage *stage, const Kind *kind, const char *name, Handle handle, Error *error);
 
 /* Objects that followed it find that their handle gives NULL. */
 void stage_destroy(Stage *stage, Object *object);

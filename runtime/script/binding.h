@@ -35,6 +35,8 @@ _Noreturn void raise_error(lua_State *L, const Error *error);
 _Noreturn void raise_message(lua_State *L, const char *format, ...) PRINTF_LIKE(2);
 /* "pin: argument 2 MESSAGE", for the messages of convert.h. */
 _Noreturn void raise_argument(lua_State *L, int index, const Error *error);
+/* "pin: argument 2 must be a EXPECTED, not a number" */
+_Noreturn void raise_wrong_type(lua_State *L, int index, const char *expected);
 
 /* Raises unless objects may be changed now, which they may not in `view`. */
 void check_may_change(lua_State *L);
@@ -42,6 +44,7 @@ void check_may_change(lua_State *L);
 /* Arguments. NaN, infinity and sizes past LIMIT_MAGNITUDE are refused. */
 double check_number(lua_State *L, int index);
 double optional_number(lua_State *L, int index, double absent);
+int64_t check_long(lua_State *L, int index);
 int check_integer(lua_State *L, int index, int minimum, int maximum);
 /* An index from 1 to `count`, returned from 0. `what` is "point", "vertex", ... */
 int check_index(lua_State *L, int index, int count, const char *what);
@@ -84,6 +87,8 @@ typedef struct BoxClass {
     const luaL_Reg *setters;        /* called with (box, value) */
     const luaL_Reg *metamethods;    /* __tostring, __len, __eq, ... */
     void (*destroy)(void *box);     /* when it is collected; it may still be zeroed */
+    bool is_value; /* it never changes, and its fields cost nothing to read */
+    bool (*index_other)(lua_State *L); /* for a key at 2 that is no field: pushes its value, or gives false */
     /* For a box that options may hold: what it stands for, and how to push one. */
     ReferenceType reference_type;
     void *(*reference)(lua_State *L, void *box);

@@ -1,8 +1,12 @@
-/* The modules that scripts have without `require`. Each function pushes its module. */
+/* The modules that scripts have without `require`. */
 #pragma once
 
 #include <lua.h>
 
+/* Makes them all globals. */
+void open_modules(lua_State *L);
+
+/* Each pushes its module. */
 void open_vec3(lua_State *L);
 void open_quat(lua_State *L);
 void open_mat4(lua_State *L);

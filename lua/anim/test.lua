@@ -1,0 +1,158 @@
+--- Tests for `runtime test`: cases, and the checks that they make.
+local support = select(2, ...)
+
+---@class anim.test
+local test = {}
+
+local DEFAULT_TOLERANCE = 1e-6
+local MOST_SHOWN = 8
+
+local COMPONENTS = { vec3 = 3, quat = 4, mat4 = 16 }
+
+---@param value any
+---@param nested? boolean
+---@return string
+local function show(value, nested)
+  if type(value) == "string" then
+    return ("%q"):format(value)
+  elseif math.type(value) == "float" and tonumber(tostring(value)) ~= value then
+    return ("%.17g"):format(value)
+  elseif type(value) ~= "table" or getmetatable(value) then
+    return tostring(value)
+  elseif nested then
+    return "{...}"
+  end
+  local parts = {}
+  for key, item in pairs(value) do
+    if #parts == MOST_SHOWN then
+      parts[#parts + 1] = "..."
+      break
+    end
+    parts[#parts + 1] = (key == #parts + 1 and "" or tostring(key) .. " = ") .. show(item, true)
+  end
+  return "{" .. table.concat(parts, ", ") .. "}"
+end
+
+--- A vec3, a quat or a mat4 as a list of numbers; anything else as it is.
+---@param value any
+---@return any
+local function unbox(value)
+  local count = COMPONENTS[getmetatable(value)]
+  return count and table.move(value, 1, count, 1, {}) or value
+end
+
+--- Where two values first differ, as a path of keys with the two values there; nil where they do not.
+---@param a any
+---@param b any
+---@param same fun(a: any, b: any): boolean judges whatever is not two tables
+---@param seen table<table, table> the pairs under way, so that a table may hold itself
+---@return string?, any, any
+local function difference(a, b, same, seen)
+  if type(a) ~= "table" or type(b) ~= "table" then
+    return not same(a, b) and "" or nil, a, b
+  elseif rawequal(seen[a], b) then
+    return nil
+  end
+  seen[a] = b
+  for _, keys in ipairs { a, b } do
+    for key in pairs(keys) do
+      local path, x, y
+      if rawequal(keys, a) or a[key] == nil then
+        path, x, y = difference(a[key], b[key], same, seen)
+      end
+      if path then
+        return (type(key) == "string" and "." .. key or "[" .. show(key) .. "]") .. path, x, y
+      end
+    end
+  end
+end
+
+---@param actual any
+---@param expected any
+---@param same fun(a: any, b: any): boolean
+---@param qualifier string
+---@param message? string
+local function compare(actual, expected, same, qualifier, message)
+  local path, a, b = difference(actual, expected, same, {})
+  if path then
+    local subject = (message and tostring(message) .. ": " or "") .. (path ~= "" and "at " .. path .. ", " or "")
+    support.fail(("%sexpected %s%s, got %s"):format(subject, show(b), qualifier, show(a)))
+  end
+end
+
+--- Runs one test at once. It starts before the first frame, with no objects and no animations.
+---@type fun(name: string, fn: fun())
+test.case = support.case
+
+--- Fails unless the two are equal. Tables are compared by their contents.
+---@param actual any
+---@param expected any
+---@param message? string goes before the report
+function test.equal(actual, expected, message)
+  compare(actual, expected, function(a, b)
+    return a == b
+  end, "", message)
+end
+
+--- Fails unless every number is within the tolerance of its partner. Takes numbers, vectors, quats, matrices and
+--- tables of those. A quat and its negation are the same rotation, and count as near.
+---@param actual any
+---@param expected any
+---@param tolerance? number absolute; 1e-6 by default
+---@param message? string goes before the report
+function test.near(actual, expected, tolerance, message)
+  tolerance = tolerance or DEFAULT_TOLERANCE
+  if not math.type(tolerance) or tolerance < 0 or tolerance ~= tolerance then
+    support.fail("test.near: the tolerance must be a number of at least 0, not " .. show(tolerance))
+  elseif actual == nil and expected == nil then
+    support.fail "test.near: both values are nil"
+  end
+  local function same(a, b)
+    if math.type(a) and math.type(b) then
+      return a == b or math.abs(a - b) <= tolerance
+    elseif type(unbox(a)) ~= "table" or type(unbox(b)) ~= "table" then
+      return a == b
+    elseif not difference(unbox(a), unbox(b), same, {}) then
+      return true
+    elseif getmetatable(a) == "quat" then
+      return not difference(unbox(-a), unbox(b), same, {})
+    end
+    return getmetatable(b) == "quat" and not difference(unbox(a), unbox(-b), same, {})
+  end
+  compare(actual, expected, same, (" within %g"):format(tolerance), message)
+end
+
+--- Fails unless the function raises an error, whose message holds the text where one is given.
+---@param fn fun()
+---@param text? string plain text, not a pattern
+---@return string message
+function test.fails(fn, text)
+  if type(fn) ~= "function" then
+    support.fail("test.fails takes a function, not " .. show(fn))
+  end
+  local ok, raised = pcall(fn)
+  local message = tostring(raised)
+  if ok then
+    support.fail("expected an error" .. (text and " with " .. show(text) or "") .. ", but there was none")
+  elseif text and not message:find(text, 1, true) then
+    support.fail(("expected an error with %s, got: %s"):format(show(text), message))
+  end
+  return message
+end
+
+--- Fails unless two bakes, opened or given by their paths, have the same frames.
+---@param a any
+---@param b any
+---@param options? { tolerance?: number, channel?: string } as for `bake.diff`
+function test.same_bake(a, b, options)
+  local equal, report = bake.diff(a, b, options)
+  if not equal then
+    support.fail(report)
+  end
+end
+
+--- Bakes a scene or a script, and fails unless it matches the golden bake. `runtime test --update` writes the golden.
+---@type fun(scene: string, file: string, options?: { tolerance?: number })
+test.golden = support.golden
+
+return test

@@ -1,0 +1,19 @@
+/* The list of the commands. */
+#include "cli/command.h"
+
+extern const Command run_command;
+extern const Command info_command;
+extern const Command dump_command;
+extern const Command diff_command;
+extern const Command test_command;
+extern const Command read_model_command;
+
+const Command *const commands[] = {
+    &run_command,        //
+    &info_command,       //
+    &dump_command,       //
+    &diff_command,       //
+    &test_command,       //
+    &read_model_command, //
+    NULL,
+};

@@ -1,0 +1,52 @@
+#include "cli/arguments.h"
+#include "cli/console.h"
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static ExitStatus run(CommandLine *line, Host *host, Error *error)
+{
+    const CommonOptions *common = &line->common;
+    if (common->threads > 0)
+        host->cpu.threads = common->threads;
+    if (common->simd == SIMD_CHOICE_BASELINE)
+        host->cpu.simd = SIMD_BASELINE;
+    if (common->help) {
+        Buffer help = {0};
+        command_write_help(line->command, &help);
+        fputs(buffer_text(&help), stdout);
+        buffer_free(&help);
+        return EXIT_DONE;
+    }
+    if (common->version) {
+        printf("runtime %s (%s)\n", RUNTIME_VERSION, simd_name(host->cpu.simd));
+        return EXIT_DONE;
+    }
+    host_log(host, LOG_DETAIL, "vector path %s, up to %d threads", simd_name(host->cpu.simd), host->cpu.threads);
+    line->invocation.host = host;
+    return line->command->run(&line->invocation, error);
+}
+
+int main(int count, char **words)
+{
+    Error error = {0};
+    Arena arena = {0};
+    CommandLine line;
+    Console console;
+    Host host = {.cpu = cpu_detect(), .interrupt = signals_catch()};
+    const bool read = command_line_read(&line, count, words, &arena, &error);
+    console_attach(&console, &host, line.common.quiet ? LOG_WARNING : line.common.verbose ? LOG_DETAIL : LOG_NOTE);
+    ExitStatus status = read ? run(&line, &host, &error) : EXIT_ERROR;
+    if (status != EXIT_ERROR && (fflush(stdout) != 0 || ferror(stdout))) {
+        error_format(&error, "cannot write to standard output: %s", strerror(errno));
+        status = EXIT_ERROR;
+    }
+    if (status == EXIT_ERROR) {
+        console_error(&host, &error);
+        status = error.interrupted || host.interrupt->raised ? EXIT_INTERRUPTED : EXIT_ERROR;
+    }
+    arena_free(&arena);
+    return (int)status;
+}

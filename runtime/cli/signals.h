@@ -1,0 +1,10 @@
+/* Ctrl-C, SIGTERM and the alarm of a time limit. */
+#pragma once
+
+#include "core/host.h"
+
+/* Installs the handlers, which set the flags of the one Interrupt that this returns. */
+Interrupt *signals_catch(void);
+
+/* After Ctrl-C, for a command that goes on. False after SIGTERM, which is not taken back. */
+bool signals_resume(void);

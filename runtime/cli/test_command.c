@@ -1,0 +1,178 @@
+/* runtime test */
+#include "cli/command.h"
+#include "cli/test_report.h"
+#include "core/file.h"
+#include "core/memory.h"
+#include "core/path.h"
+#include "script/golden.h"
+#include "script/testing.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct TestOptions {
+    bool update;
+    const char *junit;
+} TestOptions;
+
+static const Option rows[] = {
+    OPTION(TestOptions, update, BOOLEAN, "write each golden that is missing or differs"),
+    OPTION(TestOptions, junit, PATH, "FILE: also write the results as JUnit XML"),
+};
+
+static const OptionTable options = {OPTION_TABLE(TestOptions, rows)};
+
+typedef struct Search {
+    const char **files;
+    int count, capacity;
+    Arena *arena;
+} Search;
+
+/* A scene that cannot be read must not drop out of the tests unseen, so it counts where it seems to be one. */
+static bool is_tested_scene(const char *path)
+{
+    Error ignored;
+    Settings settings;
+    Inputs files = {0};
+    Buffer text = {0};
+    const bool loaded = settings_load(&settings, path, (Overrides){0}, &files, &ignored);
+    bool tested = loaded && settings.test.golden;
+    for (int i = 0; !loaded && i < files.count; i++) {
+        size_t kept = 0; /* without zeros and spaces, it also reads in UTF-16 and as "[ test ]" */
+        if (!file_read(files.items[i].name, &text, &ignored))
+            continue;
+        for (size_t at = 0; at < text.size; at++)
+            if (text.data[at] > ' ')
+                text.data[kept++] = text.data[at];
+        buffer_truncate(&text, kept);
+        tested |= strcasestr(buffer_text(&text), "[test") != NULL;
+    }
+    buffer_free(&text);
+    inputs_free(&files);
+    settings_free(&settings);
+    return tested;
+}
+
+static bool add_file(Search *search, const char *path, Error *error)
+{
+    if (!RESERVE(search->files, search->capacity, search->count + 1, error))
+        return false;
+    search->files[search->count++] = path;
+    return true;
+}
+
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+/* Hidden folders are left out, and so are links to folders, which may go round in a circle. */
+static bool search_folder(Search *search, const char *folder, Error *error)
+{
+    char **names;
+    int count;
+    if (!file_list_folder(search->arena, folder, &names, &count, error))
+        return false;
+    const char *separator = text_ends_with(folder, "/") ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        const char *path = strcmp(folder, ".") == 0 ? names[i] : arena_format(search->arena, error, "%s%s%s", folder, separator, names[i]);
+        if (!path)
+            return false;
+        if (names[i][0] == '.')
+            continue;
+        if (file_is_folder(path)) {
+            if (!is_link(path) && !search_folder(search, path, error))
+                return false;
+        } else if (text_ends_with(path, "_test.lua") || (path_has_extension(path, ".ini") && is_tested_scene(path))) {
+            if (!add_file(search, path, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool search_path(Search *search, const char *path, Error *error)
+{
+    if (file_is_folder(path))
+        return search_folder(search, path, error);
+    if (!file_exists(path))
+        return error_set(error, "%s: there is no such file or folder", path);
+    if (path_has_extension(path, ".lua") || is_tested_scene(path))
+        return add_file(search, path, error);
+    Settings settings;
+    if (settings_load(&settings, path, (Overrides){0}, NULL, error))
+        error_format(error, "%s: nothing to test: it has no [test] section", path);
+    settings_free(&settings);
+    return false;
+}
+
+static bool test_scene(const char *path, bool update, const Host *host, Error *error)
+{
+    Settings settings;
+    bool passed = settings_load(&settings, path, (Overrides){0}, NULL, error);
+    if (passed) {
+        const GoldenCheck check = {
+            .scene = path, .golden = settings.test.golden, .tolerance = settings.test.tolerance, .update = update};
+        passed = golden_check(&check, host, error);
+    }
+    settings_free(&settings);
+    return passed;
+}
+
+/* A script with no cases is one test, which passes by running to its end. Fails only when interrupted. */
+static bool test_file(const char *path, TestReport *report, bool update, const Host *host, Error *error)
+{
+    TestRun tests = {.update = update, .report = report_add, .context = report};
+    const double start = clock_seconds();
+    report_start_file(report, path);
+    const bool ran = path_has_extension(path, ".lua") ? test_file_run(path, &tests, host, error)
+                                                      : test_scene(path, update, host, error);
+    if (!host_continue(host, error))
+        return false;
+    if (!ran || report->file_count == 0)
+        report_add(report, NULL, ran ? NULL : error->message, clock_seconds() - start - report->file_seconds);
+    report_end_file(report);
+    return true;
+}
+
+static ExitStatus test_files(const Search *search, const Invocation *invocation, Error *error)
+{
+    const TestOptions *given = invocation->options;
+    Host host = *invocation->host;
+    host.print_prefix = "# ";
+    TestReport report = {0};
+    puts("TAP version 13");
+    bool ran = true;
+    for (int i = 0; ran && i < search->count; i++)
+        ran = test_file(search->files[i], &report, given->update, &host, error);
+    if (!ran)
+        puts("Bail out! interrupted");
+    ran = ran && report_finish(&report, given->junit, error);
+    report_free(&report);
+    return !ran ? EXIT_ERROR : report.failures > 0 ? EXIT_DIFFERENT : EXIT_DONE;
+}
+
+static ExitStatus run(const Invocation *invocation, Error *error)
+{
+    Search search = {.arena = invocation->arena};
+    bool found = invocation->operand_count > 0 || search_path(&search, ".", error);
+    for (int i = 0; found && i < invocation->operand_count; i++)
+        found = search_path(&search, invocation->operands[i], error);
+    if (found && search.count == 0)
+        found = error_set(error, "nothing to test: there is no *_test.lua, and no scene with a [test] section");
+    const ExitStatus status = found ? test_files(&search, invocation, error) : EXIT_ERROR;
+    free((void *)search.files);
+    return status;
+}
+
+const Command test_command = {
+    .name = "test",
+    .operands = "[PATH...]",
+    .most_operands = INT32_MAX,
+    .summary = "run tests, and compare scenes with their goldens",
+    .description = "Runs each *_test.lua file, and each scene that has a [test] section, in the given files and folders "
+                   "or else under the current folder. Scenes are always computed. Prints TAP.",
+    .options = &options,
+    .run = run,
+};

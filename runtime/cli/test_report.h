@@ -1,0 +1,22 @@
+/* The results of `runtime test`: TAP on standard output as they come, and JUnit XML at the end. */
+#pragma once
+
+#include "core/buffer.h"
+
+/* A zeroed one is ready. */
+typedef struct TestReport {
+    int count, failures;
+    const char *file; /* whose tests are being reported */
+    int file_count, file_failures;
+    double file_seconds;
+    Buffer cases, suites; /* XML: of that file, and of those before it */
+} TestReport;
+
+void report_start_file(TestReport *report, const char *file);
+/* `context` is the report. A test of the file as a whole has no name, and one that passed no failure. */
+void report_add(void *context, const char *name, const char *failure, double seconds);
+void report_end_file(TestReport *report);
+
+/* Prints the plan, and writes the XML unless `junit` is NULL. */
+bool report_finish(TestReport *report, const char *junit, Error *error);
+void report_free(TestReport *report);

@@ -1,0 +1,6 @@
+/* The list of the kinds of object. */
+#include "engine/object.h"
+
+const Kind *const object_kinds[] = {
+    NULL,
+};

@@ -1,0 +1,19 @@
+/* What a bake was made from: this program, the settings, and everything that the run read. A bake may be used in
+ * place of a run only while all of that is unchanged. */
+#pragma once
+
+#include "engine/engine.h"
+
+/* Of the run so far. */
+bool provenance_encode(const Engine *engine, Buffer *out, Error *error);
+
+typedef enum Reuse {
+    REUSE_WHOLE,  /* as the finished result of this scene */
+    REUSE_FRAMES, /* as the start of it, to be checked and then continued */
+} Reuse;
+
+/* Whether a bake made from `stored` can serve this engine's scene. If not, `why` gets the reason. */
+bool provenance_allows(Bytes stored, const Engine *engine, Reuse reuse, Buffer *why);
+
+/* Counts what the earlier run read as read by this one. */
+bool provenance_inherit(Bytes stored, Engine *engine, Error *error);

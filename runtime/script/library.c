@@ -1,0 +1,76 @@
+#include "script/library.h"
+
+#include "script/session.h"
+
+#include <lualib.h>
+#include <stdio.h>
+
+int luaopen_lfs(lua_State *L);
+
+void replace_functions(lua_State *L, const char *library, const luaL_Reg *functions)
+{
+    lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    lua_getfield(L, -1, library);
+    for (; functions->name; functions++) {
+        lua_getfield(L, -1, functions->name);
+        lua_pushcclosure(L, functions->func, 1);
+        lua_setfield(L, -2, functions->name);
+    }
+    lua_pop(L, 2);
+}
+
+int call_replaced(lua_State *L)
+{
+    return lua_tocfunction(L, lua_upvalueindex(1))(L);
+}
+
+void note_input(lua_State *L, InputKind kind, const char *name)
+{
+    Error error;
+    if (!inputs_note(stage_of(L)->inputs, kind, name, &error))
+        raise_error(L, &error);
+}
+
+static int print(lua_State *L)
+{
+    const char *prefix = host_of(L)->print_prefix;
+    if (host_of(L)->before_print)
+        host_of(L)->before_print(host_of(L)->context);
+    if (!prefix)
+        return call_replaced(L);
+    const int count = lua_gettop(L);
+    fputs(prefix, stdout);
+    for (int i = 1; i <= count; i++) {
+        for (const char *text = luaL_tolstring(L, i, NULL); *text; text++)
+            printf("%c%s", *text, *text == '\n' ? prefix : "");
+        fputs(i < count ? "\t" : "", stdout);
+        lua_pop(L, 1);
+    }
+    puts("");
+    fflush(stdout);
+    return 0;
+}
+
+/* A run that ended there with status 0 would pass for a finished bake or a passed test. */
+static int exit_process(lua_State *L)
+{
+    const Session *session = script_of(L)->session;
+    if (session->engine.phase != PHASE_IDLE || session->tests || session->request.nesting > 0 || session->request.watched)
+        raise_message(L, "os.exit cannot end this run; raise an error to stop it");
+    lua_settop(L, 1); /* closing the state is left to the end of the process */
+    return call_replaced(L);
+}
+
+void open_standard_library(lua_State *L)
+{
+    luaL_openlibs(L);
+    luaL_requiref(L, "lfs", luaopen_lfs, 0);
+    lua_pop(L, 1);
+    lua_pushnil(L);
+    lua_setglobal(L, "lfs");
+    replace_functions(L, LUA_GNAME, (const luaL_Reg[]){{"print", print}, {NULL, NULL}});
+    replace_functions(L, LUA_OSLIBNAME, (const luaL_Reg[]){{"exit", exit_process}, {NULL, NULL}});
+    make_repeatable(L);
+    track_inputs(L);
+    replace_loaders(L);
+}

@@ -1,0 +1,21 @@
+#include "script/modules.h"
+
+#include <stddef.h>
+
+static const struct {
+    const char *name;
+    void (*open)(lua_State *L);
+} modules[] = {
+    {"vec3", open_vec3},     //
+    {"quat", open_quat},     //
+    {"mat4", open_mat4},     //
+    {"engine", open_engine}, //
+};
+
+void open_modules(lua_State *L)
+{
+    for (size_t i = 0; i < sizeof modules / sizeof *modules; i++) {
+        modules[i].open(L);
+        lua_setglobal(L, modules[i].name);
+    }
+}

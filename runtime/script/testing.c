@@ -1,0 +1,89 @@
+#include "script/testing.h"
+
+#include "core/limit.h"
+#include "script/animations.h"
+#include "script/golden.h"
+#include "script/session.h"
+
+bool test_file_run(const char *path, TestRun *tests, const Host *host, Error *error)
+{
+    Session *session = session_open(&(RunRequest){.path = path, .no_bake = true}, host, error);
+    if (!session)
+        return false;
+    session->tests = tests;
+    const bool loaded = session_load(session, error);
+    session_close(session);
+    return loaded;
+}
+
+static void start_afresh(lua_State *L)
+{
+    Error error;
+    if (!session_clear(script_of(L)->session, &error))
+        raise_error(L, &error);
+    drop_all_animations(L);
+}
+
+/* Outside `runtime test` there is nobody to report to, so a failure ends the script. */
+static int run_case(lua_State *L)
+{
+    enum { NAME = 1, BODY, HANDLER };
+    Error error;
+    const TestRun *tests = script_of(L)->session->tests;
+    const char *name = check_text(L, NAME);
+    if (!lua_isfunction(L, BODY))
+        raise_wrong_type(L, BODY, "function");
+    if (engine_of(L)->phase != PHASE_IDLE)
+        raise_message(L, "test.case belongs at the top of a file, not in a step");
+    start_afresh(L);
+    lua_settop(L, BODY);
+    lua_pushcfunction(L, add_traceback);
+    lua_pushvalue(L, BODY);
+    const double start = clock_seconds();
+    const char *failure = lua_pcall(L, 0, 0, HANDLER) == LUA_OK ? NULL : luaL_tolstring(L, -1, NULL);
+    if (!host_continue(host_of(L), &error))
+        raise_error(L, &error);
+    if (failure && !tests)
+        raise_message(L, "%s: %s", name, failure);
+    if (tests)
+        tests->report(tests->context, name, failure, clock_seconds() - start);
+    start_afresh(L);
+    return 0;
+}
+
+typedef struct GoldenOptions {
+    double tolerance;
+} GoldenOptions;
+
+static const Option golden_rows[] = {
+    OPTION(GoldenOptions, tolerance, NUMBER, "how far a component may be from the golden", .maximum = LIMIT_MAGNITUDE),
+};
+
+static int check_golden(lua_State *L)
+{
+    static const OptionTable golden_options = {OPTION_TABLE(GoldenOptions, golden_rows)};
+    const Session *session = script_of(L)->session;
+    GoldenCheck check = {.scene = check_path(L, 1),
+                         .update = session->tests && session->tests->update,
+                         .nesting = session->request.nesting + 1};
+    check.golden = check_path(L, 2);
+    GoldenOptions options;
+    check_options(L, 3, &golden_options, "test.golden", &options);
+    check.tolerance = options.tolerance;
+    Error error;
+    if (!golden_check(&check, host_of(L), &error))
+        raise_error(L, &error);
+    return 0;
+}
+
+static int fail(lua_State *L)
+{
+    raise_message(L, "%s", luaL_checkstring(L, 1));
+}
+
+void push_test_support(lua_State *L)
+{
+    static const luaL_Reg functions[] = {{"case", run_case}, {"golden", check_golden}, {"fail", fail}, {NULL, NULL}};
+    lua_newtable(L);
+    set_functions(L, functions);
+}
