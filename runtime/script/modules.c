@@ -6,10 +6,18 @@ static const struct {
     const char *name;
     void (*open)(lua_State *L);
 } modules[] = {
-    {"vec3", open_vec3},     //
-    {"quat", open_quat},     //
-    {"mat4", open_mat4},     //
-    {"engine", open_engine}, //
+    {"vec3", open_vec3},         //
+    {"quat", open_quat},         //
+    {"mat4", open_mat4},         //
+    {"engine", open_engine},     //
+    {"mesh", open_mesh},         //
+    {"clip", open_clip},         //
+    {"skeleton", open_skeleton}, //
+    {"ik", open_ik},             //
+    {"rope", open_rope},         //
+    {"soft", open_soft},         //
+    {"world", open_world},       //
+    {"bake", open_bake},         //
 };
 
 void open_modules(lua_State *L)
