@@ -6,6 +6,9 @@ extern const Command info_command;
 extern const Command dump_command;
 extern const Command diff_command;
 extern const Command test_command;
+extern const Command sweep_command;
+extern const Command new_command;
+extern const Command describe_command;
 extern const Command read_model_command;
 
 const Command *const commands[] = {
@@ -14,6 +17,9 @@ const Command *const commands[] = {
     &dump_command,       //
     &diff_command,       //
     &test_command,       //
+    &sweep_command,      //
+    &new_command,        //
+    &describe_command,   //
     &read_model_command, //
     NULL,
 };

@@ -2,7 +2,7 @@
 local test = require "anim.test"
 
 test.case("the rope follows the hand and keeps its length", function()
-  local baked = bake.run("swing.ini", { file = "out/test.bake", set = { ["params.reach"] = 0.5, ["params.rate"] = 1 } })
+  local baked = bake.run("swing.lua", { file = "out/test.bake", set = { ["params.reach"] = 0.5, ["params.rate"] = 1 } })
   local points = baked:get("line/points", 30)
   test.near(points[1], { 0.5 * math.sin(30 / baked.fps), 1.5, 0 }, 1e-5)
 

@@ -1,0 +1,33 @@
+/* What the ways of running a sweep share. */
+#pragma once
+
+#include "cli/command.h"
+#include "engine/settings.h"
+
+typedef struct SweepJob {
+    const Settings *settings; /* of the scene as written */
+    Overrides overrides;
+    const char *stem; /* the bake's path, without its extension */
+    bool force;
+    bool on_cluster;
+    int jobs; /* variants at once; 0 where not given */
+    const Host *host;
+    Arena *arena;
+} SweepJob;
+
+/* Set for the processes of a local sweep, to its process id. They stop when it dies. */
+#define SWEEP_PARENT_VARIABLE "RUNTIME_SWEEP_PARENT"
+
+/* The command line that bakes one variant, ending in NULL. Its last words are for the caller to fill. */
+typedef struct VariantCommand {
+    const char **words;
+    const char **threads, **index; /* the arguments of --threads and --index, within `words` */
+} VariantCommand;
+
+bool sweep_variant_command(const SweepJob *job, VariantCommand *command, Error *error);
+
+/* Bakes every variant in a process of its own, and goes on past those that fail. */
+bool sweep_run_here(const SweepJob *job, Error *error);
+
+/* Submits a job array, giving sbatch those further arguments. */
+bool sweep_submit(const SweepJob *job, const char *const *arguments, int argument_count, Error *error);

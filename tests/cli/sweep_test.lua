@@ -1,0 +1,108 @@
+local shell = require "shell"
+local test = require "anim.test"
+
+local files = {
+  ["scenes/row.lua"] = [[
+    function compute()
+      assert(params.x ~= 13, "unlucky")
+      engine.record("value", params.x + 100 * engine.SEED)
+    end]],
+  ["scenes/row.ini"] = [[
+    [scene]
+    script = row.lua
+    frame_end = 1
+    [params]
+    x = 0
+    [bake]
+    file = ../out/row.bake
+    [sweep]
+    params.x = -1 | 2.5
+    scene.seed = 1..3]],
+}
+
+local function value(folder, variant)
+  return bake.open(folder:path(("out/row-%04d.bake"):format(variant))):get("value", 0)[1]
+end
+
+test.case("every combination is listed and baked, the last key fastest", function()
+  local folder <close> = shell.folder(files)
+  local listing = "variant,params.x,scene.seed\n1,-1,1\n2,-1,2\n3,-1,3\n4,2.5,1\n5,2.5,2\n6,2.5,3\n"
+  test.equal(folder:run("sweep scenes/row.ini --list").out, listing)
+  test.equal(folder:exists "out", false)
+
+  shell.contains(folder:run("sweep scenes/row.ini --jobs 3").err, "6 baked, 0 up to date, 0 failed")
+  test.equal(folder:read "out/row.sweep.csv", listing)
+  for variant, expected in ipairs { 99, 199, 299, 102.5, 202.5, 302.5 } do
+    test.equal(value(folder, variant), expected)
+  end
+  folder:run "scenes/row.ini --set params.x=2.5 --set scene.seed=2"
+  test.equal(folder:digest "out/row.bake", folder:digest "out/row-0005.bake")
+end)
+
+test.case("a second run does only what is left", function()
+  local folder <close> = shell.folder(files)
+  folder:run "sweep scenes/row.ini --index 4"
+  test.equal(value(folder, 4), 102.5)
+  shell.contains(folder:run("sweep scenes/row.ini").err, "5 baked, 1 up to date")
+  shell.contains(folder:run("sweep scenes/row.ini").err, "0 baked, 6 up to date")
+  shell.contains(folder:run("sweep scenes/row.ini --force").err, "6 baked, 0 up to date")
+end)
+
+test.case("failed variants are listed, and the others are baked", function()
+  local folder <close> = shell.folder(files)
+  folder:refuses(
+    "sweep scenes/row.ini --set 'sweep.params.x=13|1' --set sweep.scene.seed=7..8",
+    "variant 1 (params.x=13, scene.seed=7): ",
+    "row.lua:2: unlucky",
+    "variant 2 failed: params.x=13, scene.seed=8",
+    "2 of 4 variants failed"
+  )
+  test.equal(value(folder, 4), 801)
+  test.equal(folder:exists "out/row-0001.bake", false)
+end)
+
+for _, signal in ipairs { "KILL", "TERM" } do
+  test.case("after SIG" .. signal .. " no variant runs on, and a second run finishes the rest", function()
+    local folder <close> = shell.folder(files)
+    folder:write("hold", "")
+    folder:write(
+      "scenes/row.lua",
+      [[
+      local lfs = require "lfs"
+      function compute()
+        if params.x > 0 and lfs.attributes "../hold" then
+          local note <close> = assert(io.open("../pid.new", "w"))
+          note:write(io.open("/proc/self/stat"):read "n"):flush()
+          os.rename("../pid.new", "../pid")
+          while true do end
+        end
+        engine.record("value", params.x)
+      end]]
+    )
+    local killed = folder:sh(([[
+      runtime sweep scenes/row.ini --jobs 1 & sweep=$!
+      while [ ! -e pid ] && kill -0 $sweep; do sleep 0.01; done
+      kill -%s $sweep; wait $sweep; status=$?
+      for try in $(seq 3000); do grep -qs '^State:.[^Z]' /proc/$(cat pid)/status || exit $status; sleep 0.01; done
+      kill -KILL $(cat pid)]]):format(signal))
+    test.equal(killed.status, signal == "KILL" and 137 or 130)
+    os.remove(folder:path "hold")
+    shell.contains(folder:run("sweep scenes/row.ini").err, "3 baked, 3 up to date")
+  end)
+end
+
+test.case("mistakes are found before any variant is baked", function()
+  local folder <close> = shell.folder(files)
+  folder:refuses("sweep scenes/row.ini --set 'sweep.scene.fps=24|fast'", "fps must be a number")
+  folder:refuses("sweep scenes/row.ini --set sweep.params.y=1", 'did you mean "x"?')
+  folder:refuses("sweep scenes/row.ini --set params.x=1", "scenes/row.ini:9", "would do nothing")
+  folder:refuses("sweep scenes/row.ini --index 7", "has 6 variants")
+  folder:refuses("sweep scenes/row.ini --list --slurm", "only one of")
+  folder:refuses("sweep scenes/row.ini other.ini", "one scene")
+  folder:refuses("sweep scenes/row.lua", "nothing to sweep")
+  test.equal(folder:exists "out", false)
+  local alone =
+    folder:sh("PATH=" .. shell.quote(shell.runtime:match "^(.*)/") .. " runtime sweep scenes/row.ini --slurm")
+  test.equal(alone.status, 2)
+  shell.contains(alone.err, "needs Slurm's commands")
+end)
