@@ -1,5 +1,5 @@
 -- The arm64 build, under an emulator, bakes the same bits as this one.
-package.path = "tests/cli/?.lua;" .. package.path
+package.path = "../cli/?.lua;" .. package.path
 local shell = require "shell"
 local test = require "anim.test"
 

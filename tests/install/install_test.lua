@@ -1,5 +1,5 @@
 -- make install, uninstall, dist and deb, into temporary folders.
-package.path = "tests/cli/?.lua;" .. package.path
+package.path = "../cli/?.lua;" .. package.path
 local shell = require "shell"
 local test = require "anim.test"
 

@@ -1,5 +1,5 @@
 -- Sweeps on the cluster of tools/with-slurm, whose arrays hold 7 tasks.
-package.path = "tests/cli/?.lua;" .. package.path
+package.path = "../cli/?.lua;" .. package.path
 local shell = require "shell"
 local test = require "anim.test"
 
