@@ -115,8 +115,6 @@ static bool curve_copy(const Curve *curve, int room, bool tangents, Curve *copy,
 {
     const int count = curve->key_count, width = curve->width;
     *copy = (Curve){.interpolation = curve->interpolation, .width = width, .key_count = count, .key_capacity = room};
-    if (room == 0)
-        return true;
     copy->times = copy_rows(curve->times, count, room, 1, error);
     copy->values = copy_rows(curve->values, count, room, width, error);
     if (tangents) {
@@ -131,11 +129,9 @@ static bool curve_copy(const Curve *curve, int room, bool tangents, Curve *copy,
 
 bool track_set_curve(Track *track, TrackChannel channel, const Curve *curve, Error *error)
 {
-    Curve copy;
-    if (!curve_copy(curve, curve->key_count, curve->in_tangents != NULL, &copy, error))
+    Curve copy = {.interpolation = curve->interpolation, .width = channel_widths[channel]};
+    if (curve->key_count > 0 && !curve_copy(curve, curve->key_count, curve->in_tangents != NULL, &copy, error))
         return false;
-    if (copy.key_count == 0)
-        copy.width = channel_widths[channel];
     const double former_end = track_end(track);
     curve_free(&track->curves[channel]);
     track->curves[channel] = copy;
@@ -189,7 +185,7 @@ static bool make_room(Curve *curve, const Key *key, Error *error)
         return true;
     Curve old = *curve, grown;
     old.width = key->width;
-    if (!curve_copy(&old, curve->key_capacity + (full ? curve->key_capacity / 2 + 2 : 0), tangents, &grown, error))
+    if (!curve_copy(&old, full ? curve->key_count + curve->key_count / 2 + 2 : curve->key_capacity, tangents, &grown, error))
         return false;
     curve_free(&old);
     *curve = grown;
