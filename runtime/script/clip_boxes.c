@@ -123,13 +123,9 @@ bool test_pose_entry(lua_State *L, int index, const Track *track, Trs *trs)
     const bool found = lua_rawget(L, index) != LUA_TNIL;
     if (found) {
         const Value value = check_value(L, lua_gettop(L));
-        const Value *parts = value.type == VALUE_TABLE && value.table.item_count == 3 ? value.table.items : NULL;
         Error error;
         char label[TRACK_LABEL_SIZE];
-        if (!(parts
-                  ? convert_vec3(&parts[0], &trs->translation, &error) &&
-                        convert_quat(&parts[1], &trs->rotation, &error) && convert_scale(&parts[2], &trs->scale, &error)
-                  : convert_mismatch(&value, "{position, rotation, scale}", &error)))
+        if (!convert_trs(&value, trs, &error))
             raise_message(L, "the pose of bone %s %s", track_label(label, track), error.message);
     }
     lua_pop(L, 1);
