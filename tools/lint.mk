@@ -44,11 +44,8 @@ lint-format: stylua
 lint-lua:
 	@$(if $(LUA_FILES),luacheck -q --no-color $(LUA_FILES))
 
-# It checks the whole workspace, by .luarc.json.
-lint-types: language-server | $(BUILD)/generated/file-list
-	@$(if $(TYPED_FILES),$(WITH_LUA_TOOLS) lua-language-server --check=. --checklevel=Warning \
-		--logpath=$(abspath $(BUILD))/lint/log --metapath=$(abspath $(BUILD))/lint/meta >$(BUILD)/types.log || \
-		{ tr '\r' '\n' <$(BUILD)/types.log | grep -vE '^ *$$|^[>=]+ |^Initializing'; exit 1; })
+lint-types: language-server
+	@$(if $(TYPED_FILES),$(WITH_LUA_TOOLS) tools/check-types $(abspath $(BUILD)/lint/types) $(TYPED_FILES))
 
 lint-shell:
 	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))

@@ -1,5 +1,6 @@
 -- The benchmark's rows. A workload is a name, for ROWS, and a function that reports one row or more. A row has `ours`
--- and `other` in `unit`, what the other is (`against`), and a target: `faster` for other / ours, `within` for ours / other.
+-- and `other` in `unit`, what the other is (`against`), and a target: `faster` for other / ours, or `within` for
+-- ours / other.
 local lfs = require "lfs"
 local programs = require "programs"
 
@@ -56,7 +57,8 @@ workload("mesh", function(report)
 end)
 
 workload("big", function(report)
-  local one, two, peer = best(cloth({ side = 256 }, 1), cloth({ side = 256 }, 2), jolt(256))
+  local one, two, peer =
+    best(cloth({ side = 256, stretch = false }, 1), cloth({ side = 256, stretch = false }, 2), jolt(256))
   against_jolt(report, "big cloth", one, peer, 6, 1)
   report {
     "big cloth, two threads",

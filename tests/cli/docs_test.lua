@@ -86,13 +86,10 @@ for _, page in ipairs(pages()) do
   test.case("the examples of " .. page .. " run", function()
     local folder <close> = shell.folder()
     -- As in a checkout after `make`.
-    local linked = folder:sh(
-      ("mkdir build && ln -s %s build/runtime && cd %s && for part in config scripts; do [ ! -d $part ] || cp -R $part %s; done"):format(
-        shell.quote(shell.runtime),
-        shell.quote(shell.root),
-        shell.quote(folder.root)
-      )
-    )
+    local linked = folder:sh(([[
+      mkdir build && ln -s "$RUNTIME" build/runtime || exit
+      for part in %s/config %s/scripts; do [ ! -d "$part" ] || cp -R "$part" . || exit; done
+    ]]):format(shell.quote(shell.root), shell.quote(shell.root)))
     test.equal(linked.status, 0)
     for _, block in ipairs(blocks(page)) do
       local place = ("%s:%d: "):format(page, block.line)

@@ -71,8 +71,8 @@ static const char *const spellings[] = {
     "# a\n; caf\xE9\n[scene] ; [b]\nfps = 24 # it's film\nseed = 7; c\n[params] # d\nname = \"NAME\" ;e\nwave = yes "
     "#f\n"
     "[world]\ngravity = [0, -1.5, 0] ; g = 1\n",
-    "[scene]\nfps\xC2\xA0=\xC2\xA0+24.0\n[params]\nname = NAME\nwave = yes\n[scene]\nseed = 7\n[world]\ngravity = {0 "
-    "-15e-1 0}\n",
+    "[scene]\nfps\xC2\xA0=\xC2\xA0+24.0\nseed = 7\n[params]\nname = NAME\nwave = yes\n[world]\ngravity = 0 -1.5 0",
+    "[scene]\nfps = 24\n[params]\nname = NAME\nwave = yes\n[scene]\nseed = 7\n[world]\ngravity = {0 -15e-1 0}",
 };
 
 START_TEST(spellings_of_one_scene_are_equal)
