@@ -232,16 +232,3 @@ void bake_writer_close(BakeWriter *writer)
     arena_free(&writer->arena);
     free(writer);
 }
-
-void bake_remove(const char *path)
-{
-    Error ignored;
-    Arena arena = {0};
-    Claim claim;
-    if (claim_take(&claim, &arena, path, &ignored)) {
-        claim_discard_partial(&claim, &ignored);
-        unlink(path);
-    }
-    claim_release(&claim);
-    arena_free(&arena);
-}

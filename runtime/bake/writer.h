@@ -28,6 +28,3 @@ bool bake_writer_finish(BakeWriter *writer, Hash *digest, Error *error);
 
 /* Gives up the claim. An unfinished bake stays as last committed; with no frames, it is removed. */
 void bake_writer_close(BakeWriter *writer);
-
-/* Removes a bake and its partial, as far as it can, unless another run has claimed them. */
-void bake_remove(const char *path);

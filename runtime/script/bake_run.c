@@ -1,14 +1,11 @@
 /* bake.run: a scene baked from within a script, by an engine of its own. */
-#include "bake/writer.h"
 #include "core/path.h"
+#include "core/temporary.h"
 #include "script/bake_module.h"
 #include "script/run.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct RunOptions {
     Value set;
@@ -126,21 +123,12 @@ static BakeReader *run_and_open(const RunRequest *request, const Host *outer, Er
 /* The file is removed as soon as it is open, so that nothing is left however the caller ends. */
 static BakeReader *run_in_temporary_folder(RunRequest *request, const Host *host, Arena *arena, Error *error)
 {
-    const char *base = getenv("TMPDIR");
-    base = base && *base ? base : "/tmp";
-    char *folder = arena_format(arena, error, "%s/runtime-XXXXXX", base);
+    TemporaryFolder folder = {0};
     const char *stem = path_stem(arena, request->path, error);
-    if (!folder || !stem)
-        return NULL;
-    if (!mkdtemp(folder)) {
-        error_format(error, "%s: cannot make a temporary folder: %s", base, strerror(errno));
-        return NULL;
-    }
-    request->bake_file = arena_format(arena, error, "%s/%s.bake", folder, stem);
+    const char *name = stem ? arena_format(arena, error, "%s.bake", stem) : NULL;
+    request->bake_file = name ? temporary_path(&folder, name, error) : NULL;
     BakeReader *reader = request->bake_file ? run_and_open(request, host, error) : NULL;
-    if (request->bake_file)
-        bake_remove(request->bake_file);
-    rmdir(folder);
+    temporary_remove(&folder);
     return reader;
 }
 
