@@ -10,7 +10,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SETUP = CC="$(CC)" CPPFLAGS="$(CPPFLAGS)" PKG_CONFIG="$(PKG_CONFIG)" tools/setup
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-SHARED_PACKAGES := inih sqlite3 libzstd libxxhash jansson sleef libpng stb libedit
+SHARED_PACKAGES := inih sqlite3 libzstd libxxhash jansson sleef libpng zlib stb libedit
 STATIC_PACKAGES := lua5.4-filesystem lua5.4
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi $(WERROR)
@@ -25,7 +25,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(EXACT) -ffunctio
 WRAPPED := pow luaS_hash lua_resume
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,--as-needed,--gc-sections,--build-id $(WRAPPED:%=-Wl,--wrap=%)
 LIBRARIES = -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(STATIC_PACKAGES)) -Wl,-Bdynamic \
-	$(shell $(PKG_CONFIG) --libs $(SHARED_PACKAGES)) -lm -ldl
+	$(shell $(PKG_CONFIG) --libs $(SHARED_PACKAGES)) -lgif -lm -ldl
 
 SOURCES := $(sort $(wildcard runtime/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/objects/%.o) $(BUILD)/generated/embedded.o

@@ -41,8 +41,8 @@ rope = {}
 ---@field area_error number How far the worst blob's area is from its rest, as a fraction.
 ---@field volume_error number How far the worst closed jelly's volume is from its rest, as a fraction.
 ---@field torn integer How many structural springs have torn.
----@field drawn integer The strokes of its latest draw call.
----@field shed integer The strokes that `draw.budget` left out of that call.
+---@field drawn integer The strokes drawn of it since the last `view` began.
+---@field shed integer The strokes that `draw.budget` left out of those.
 ---@field refused integer Calls that raised an error, since the first frame.
 
 ---A rope, a cloth, a blob or a jelly. Its options are fields, and those that do not fix its shape are writable.

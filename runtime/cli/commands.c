@@ -5,6 +5,7 @@ extern const Command run_command;
 extern const Command info_command;
 extern const Command dump_command;
 extern const Command diff_command;
+extern const Command render_command;
 extern const Command test_command;
 extern const Command sweep_command;
 extern const Command new_command;
@@ -16,6 +17,7 @@ const Command *const commands[] = {
     &info_command,       //
     &dump_command,       //
     &diff_command,       //
+    &render_command,     //
     &test_command,       //
     &sweep_command,      //
     &new_command,        //

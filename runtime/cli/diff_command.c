@@ -3,10 +3,11 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "core/limit.h"
+#include "render/diff_picture.h"
 
 typedef struct DiffArguments {
     double tolerance;
-    const char *channel;
+    const char *channel, *picture;
     bool json, verify;
 } DiffArguments;
 
@@ -15,6 +16,7 @@ static const Option diff_rows[] = {
            .maximum = LIMIT_MAGNITUDE),
     OPTION(DiffArguments, channel, TEXT, "GLOB: compare only these channels"),
     OPTION(DiffArguments, json, BOOLEAN, "print the report as JSON"),
+    OPTION(DiffArguments, picture, PATH, "FILE: draw the worst frame, and a plot of the error, as a PNG"),
     OPTION(DiffArguments, verify, BOOLEAN, "check both files whole for damage, however large"),
 };
 
@@ -36,12 +38,17 @@ static bool print_report(const Diff *diff, bool json, Arena *arena, Error *error
 static ExitStatus run_diff(const Invocation *invocation, Error *error)
 {
     const DiffArguments *arguments = invocation->options;
-    const DiffOptions options = {
-        .tolerance = arguments->tolerance, .channel = arguments->channel, .verify = arguments->verify};
+    const DiffOptions options = {.tolerance = arguments->tolerance,
+                                 .channel = arguments->channel,
+                                 .verify = arguments->verify,
+                                 .keep_errors = arguments->picture != NULL};
+    if (arguments->picture && !diff_picture_check(arguments->picture, error))
+        return EXIT_ERROR;
     Diff diff;
     const bool ok =
         bake_diff_files(invocation->operands[0], invocation->operands[1], &options, invocation->host, &diff, error) &&
-        print_report(&diff, arguments->json, invocation->arena, error);
+        print_report(&diff, arguments->json, invocation->arena, error) &&
+        (!arguments->picture || diff_picture_write(&diff, arguments->picture, invocation->host, error));
     const ExitStatus status = !ok ? EXIT_ERROR : diff.equal ? EXIT_DONE : EXIT_DIFFERENT;
     diff_free(&diff);
     return status;

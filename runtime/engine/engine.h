@@ -74,6 +74,7 @@ struct Engine {
     Random random;
     Records records;
     Frame frame;
+    uint64_t view_count; /* how often `view` has been started */
 
     bool can_go_back; /* the first step is to save `origin` */
     Buffer origin;    /* everything as it was before the first `reset` */
@@ -99,7 +100,8 @@ const Settings *engine_settings(const Engine *engine);
 void engine_reseed(Engine *engine);
 
 /* Sets one of timeline_options. */
-bool engine_set_field(Engine *engine, const Option *option, const Value *value, const OptionContext *context, Error *error);
+bool engine_set_field(Engine *engine, const Option *option, const Value *value, const OptionContext *context,
+                      Error *error);
 
 /* Fails once the user has asked to stop, or the step has run out of time. */
 bool engine_continue(const Engine *engine, Error *error);

@@ -109,8 +109,8 @@ bool engine_first_frame_reset(Engine *engine, Error *error)
     stage_forget_refusals(&engine->stage);
     engine->phase = PHASE_RESET;
     engine_reseed(engine);
-    const bool done = call(engine, PHASE_RESET, HOOK_RESET, error) &&
-                      (!engine->edit || engine->edit(engine->edit_context, error));
+    const bool done =
+        call(engine, PHASE_RESET, HOOK_RESET, error) && (!engine->edit || engine->edit(engine->edit_context, error));
     engine->phase = phase;
     return done;
 }
@@ -128,8 +128,8 @@ static bool compute_subframe(Engine *engine, int subframe, Error *error)
     }
     return call(engine, PHASE_RESET, HOOK_RESET, error) &&
            stage_play(&engine->stage, timeline_time(&engine->timeline), error) &&
-           call(engine, PHASE_COMPUTE, HOOK_COMPUTE, error) && (engine->world_advanced || advance_world(engine, error)) &&
-           engine_continue(engine, error);
+           call(engine, PHASE_COMPUTE, HOOK_COMPUTE, error) &&
+           (engine->world_advanced || advance_world(engine, error)) && engine_continue(engine, error);
 }
 
 static bool compute_frame(Engine *engine, Error *error)
@@ -158,10 +158,10 @@ bool engine_load_frame(Engine *engine, bool *loaded, Error *error)
     engine->phase = PHASE_LOAD;
     engine->stage.time = timeline_time(&engine->timeline);
     engine_reseed(engine);
-    const bool done =
-        engine->store.load(engine->store.context, engine->timeline.frame, frame, error) &&
-        stage_load(&engine->stage, frame, error) &&
-        engine->animations.load(engine->animations.context, HOOK_SET_FRAME_DATA, buffer_bytes(&frame->script_data), error);
+    const bool done = engine->store.load(engine->store.context, engine->timeline.frame, frame, error) &&
+                      stage_load(&engine->stage, frame, error) &&
+                      engine->animations.load(engine->animations.context, HOOK_SET_FRAME_DATA,
+                                              buffer_bytes(&frame->script_data), error);
     frame_clear_drawing(frame);
     engine->phase = phase;
     return done;
@@ -182,6 +182,7 @@ static bool capture(Engine *engine, Error *error)
 static bool view(Engine *engine, Error *error)
 {
     engine->phase = PHASE_VIEW;
+    engine->view_count++;
     engine_reseed(engine);
     frame_clear_drawing(&engine->frame);
     return call(engine, PHASE_VIEW, HOOK_VIEW, error);
@@ -301,7 +302,8 @@ const Frame *engine_present_frame(Engine *engine, Error *error)
     if (phase == PHASE_VIEW)
         return &engine->frame;
     const Random random = engine->random;
-    const bool done = capture(engine, error) && (phase != PHASE_IDLE || !engine->timeline.started || view(engine, error));
+    const bool done =
+        capture(engine, error) && (phase != PHASE_IDLE || !engine->timeline.started || view(engine, error));
     engine->phase = phase;
     engine->random = random;
     return done ? &engine->frame : NULL;

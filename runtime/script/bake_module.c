@@ -4,6 +4,7 @@
 #include "bake/catalog.h"
 #include "bake/diff.h"
 #include "core/limit.h"
+#include "script/draw_module.h"
 #include "script/modules.h"
 
 /* What the collector is told that a bake weighs, so that forgotten ones are closed before the files run out. */
@@ -251,6 +252,7 @@ static const luaL_Reg bake_methods[] = {
 
 static const luaL_Reg *const method_lists[] = {
     bake_methods,
+    bake_render_methods,
     NULL,
 };
 

@@ -1,6 +1,7 @@
 /* The `rope` and `soft` modules, and the methods that their bodies share. */
 #include "core/memory.h"
 #include "engine/body_kind.h"
+#include "script/draw_module.h"
 #include "script/modules.h"
 #include "script/skeleton_module.h"
 
@@ -113,8 +114,11 @@ typedef struct Tally {
     int64_t drawn, shed, refused;
 } Tally;
 
-static void add_to_tally(Tally *tally, const Object *object)
+static void add_to_tally(lua_State *L, Tally *tally, const Object *object)
 {
+    const StrokeCounts strokes = draw_counts(L, object);
+    tally->drawn += strokes.drawn;
+    tally->shed += strokes.shed;
     body_add_stats(body_object_body(object), &tally->bodies);
 }
 
@@ -138,7 +142,7 @@ static int push_tally(lua_State *L, const Tally *tally)
 static int stats(lua_State *L, Object *self)
 {
     Tally tally = {.refused = self->refused};
-    add_to_tally(&tally, self);
+    add_to_tally(L, &tally, self);
     return push_tally(L, &tally);
 }
 
@@ -154,7 +158,7 @@ static int push_module_stats(lua_State *L, bool ropes)
     Object *const *objects = stage_order(stage, &count);
     for (int i = 0; i < count; i++)
         if (object_is_body(objects[i]) && (objects[i]->kind == &rope_kind) == ropes)
-            add_to_tally(&tally, objects[i]);
+            add_to_tally(L, &tally, objects[i]);
     return push_tally(L, &tally);
 }
 
@@ -181,7 +185,7 @@ static const Method methods[] = {
 static const ObjectClass body_class = {
     .name = "body",
     .kinds = body_kinds,
-    .methods = (const Method *const[]){methods, NULL},
+    .methods = (const Method *const[]){methods, body_draw_methods, NULL},
     .length = length,
     .unit = "points",
 };

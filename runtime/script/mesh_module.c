@@ -4,6 +4,7 @@
 #include "anim/mesh_edit.h"
 #include "engine/mesh_kind.h"
 #include "engine/skeleton_kind.h"
+#include "script/draw_module.h"
 #include "script/modules.h"
 
 MeshBox *push_empty_mesh(lua_State *L)
@@ -262,7 +263,7 @@ static const Method object_methods[] = {SHARED_METHODS(OBJECT_ENTRY){0}};
 static const BoxClass box_class = {
     .type = BOX_MESH,
     .name = "mesh",
-    .methods = (const luaL_Reg *const[]){box_methods, NULL},
+    .methods = (const luaL_Reg *const[]){box_methods, mesh_box_draw_methods, NULL},
     .getters = (const luaL_Reg[]){{"name", box_name}, {"color", box_color}, {0}},
     .setters = (const luaL_Reg[]){{"color", box_set_color}, {0}},
     .metamethods = (const luaL_Reg[]){{"__len", box_length}, {"__tostring", box_text}, {0}},
@@ -275,7 +276,7 @@ static const BoxClass box_class = {
 static const ObjectClass object_class = {
     .name = "mesh",
     .kinds = (const Kind *const[]){&mesh_kind, NULL},
-    .methods = (const Method *const[]){object_methods, NULL},
+    .methods = (const Method *const[]){object_methods, mesh_draw_methods, NULL},
     .length = object_length,
     .unit = "points",
     .reference = object_reference,

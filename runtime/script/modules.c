@@ -9,6 +9,7 @@ static const struct {
     {"vec3", open_vec3},         //
     {"quat", open_quat},         //
     {"mat4", open_mat4},         //
+    {"draw", open_draw},         //
     {"engine", open_engine},     //
     {"mesh", open_mesh},         //
     {"clip", open_clip},         //

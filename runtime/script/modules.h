@@ -17,5 +17,6 @@ void open_skeleton(lua_State *L);
 void open_ik(lua_State *L);
 void open_rope(lua_State *L);
 void open_soft(lua_State *L);
+void open_draw(lua_State *L);
 void open_world(lua_State *L);
 void open_bake(lua_State *L);

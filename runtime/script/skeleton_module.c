@@ -4,6 +4,7 @@
 #include "core/limit.h"
 #include "core/text.h"
 #include "engine/mesh_kind.h"
+#include "script/draw_module.h"
 #include "script/modules.h"
 #include "script/springs_module.h"
 
@@ -292,7 +293,13 @@ static const Method bone_methods[] = {
 };
 
 static const Method *const method_lists[] = {
-    bone_methods, skeleton_clip_methods, skeleton_mesh_methods, skeleton_ik_methods, skeleton_simulation_methods, NULL,
+    bone_methods,
+    skeleton_clip_methods,
+    skeleton_mesh_methods,
+    skeleton_ik_methods,
+    skeleton_simulation_methods,
+    skeleton_draw_methods,
+    NULL,
 };
 
 static const ObjectClass skeleton_class = {

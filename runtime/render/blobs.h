@@ -1,0 +1,34 @@
+/* The arrays that the web player reads, each kept once however often it is added. embed/player_data.js decodes them. */
+#pragma once
+
+#include "core/arena.h"
+#include "core/buffer.h"
+#include "core/names.h"
+#include "core/vec3.h"
+
+/* The last points that were stored in one role, against which the next are told as differences. */
+typedef struct BlobTrack {
+    int32_t *values;
+    int value_count, capacity, blob;
+} BlobTrack;
+
+/* A zeroed one is empty and ready. */
+typedef struct Blobs {
+    Buffer bytes;
+    Buffer index; /* JSON: for each blob `[size]`, or for points `[size, value count, the blob before or -1]`, and a
+                     comma */
+    int count;
+    NameTable hashes;
+    Arena arena;
+    BlobTrack *tracks;
+    int track_capacity;
+} Blobs;
+
+/* Both give the blob's number, or -1 after a failure. */
+int blobs_add(Blobs *blobs, const void *data, size_t size, Error *error);
+
+/* Whole-numbered coordinates, three to a point. Each is stored as how far it has moved since the track's last points,
+ * less how far the point before it has, in a variable number of bytes. */
+int blobs_add_points(Blobs *blobs, int track, const int32_t *values, int point_count, Error *error);
+
+void blobs_free(Blobs *blobs);

@@ -1,0 +1,13 @@
+/* A font of straight strokes, for printable ASCII. Any other character shows as a box. */
+#pragma once
+
+#include <stdbool.h>
+
+/* In pixels, with Y down. Returning false stops the text. */
+typedef bool (*FontStroke)(void *context, double from_x, double from_y, double to_x, double to_y);
+
+/* `height` is that of a capital. The width is of the longest line. */
+double font_width(const char *text, double height);
+
+/* (x, y) is the start of the first line's baseline. */
+bool font_write(const char *text, double x, double y, double height, FontStroke stroke, void *context);

@@ -1,0 +1,40 @@
+/* The look of a picture: a sun, a sky, a light at the camera, and a chequered ground that fades into the backdrop.
+ * Colours here are linear, as Vec3, until they are packed. */
+#pragma once
+
+#include "render/shadow.h"
+
+enum { LIGHTING_CURVE_STEPS = 4096 };
+
+/* sRGB. */
+extern const Color backdrop_color;
+
+typedef struct Lighting {
+    const View *view;
+    const ShadowMap *shadows;
+    Vec3 halfway;                            /* between the sun and the camera */
+    Vec3 ground_ambient, ground_sun;         /* the ground's colour in shadow, and what the sun adds */
+    double fade_scale;                       /* from a squared distance to the share that has faded */
+    uint8_t curve[LIGHTING_CURVE_STEPS + 1]; /* from linear light to an sRGB byte */
+    float linear[UINT8_MAX + 1];             /* and back */
+} Lighting;
+
+/* A point of a surface. */
+typedef struct Fragment {
+    Vec3 position;
+    Vec3 normal; /* of unit length, on the side that is seen */
+    Vec3 color;
+    const Material *material;
+    bool scenery; /* chequered and faded like the ground */
+    bool flat;    /* on the 2D layer, which has no shadows */
+} Fragment;
+
+void lighting_init(Lighting *lighting);
+void lighting_aim(Lighting *lighting, const View *view, const ShadowMap *shadows);
+
+/* Both give a pixel of row `y`, packed as by picture_pack. */
+uint32_t lighting_surface(const Lighting *lighting, const Fragment *fragment, int y);
+uint32_t lighting_backdrop(const Lighting *lighting, int x, int y);
+
+/* The ground's nearness at pixel (x, y) is plane.x * x + plane.y * y + plane.z. False where no ground is seen. */
+bool lighting_ground_plane(const View *view, Vec3 *plane);

@@ -1,0 +1,265 @@
+/* Plays a frame's drawing back, and gives each kind of object its default look. */
+#include "render/scene.h"
+
+#include "bake/strokes.h"
+#include "core/memory.h"
+
+static const Color kind_colors[FRAME_KIND_COUNT] = {
+    [FRAME_SKELETON] = {0.87F, 0.84F, 0.78F}, [FRAME_MESH] = {0.80F, 0.80F, 0.82F},
+    [FRAME_ROPE] = {0.95F, 0.76F, 0.40F},     [FRAME_CLOTH] = {0.90F, 0.32F, 0.27F},
+    [FRAME_BLOB] = {0.33F, 0.72F, 0.95F},     [FRAME_JELLY] = {0.42F, 0.82F, 0.47F},
+    [FRAME_COLLIDER] = {0.50F, 0.55F, 0.62F},
+};
+static const Color ink = {0.96F, 0.96F, 0.94F};
+static const Color bone_ink = {1.0F, 0.80F, 0.25F};
+static const DrawCommand plain_command = {
+    .style = {.flags = DRAW_SHADED | DRAW_OCCLUDED, .brightness = 1, .size = 1.5F},
+    .budget = DRAW_NO_BUDGET,
+};
+
+void scene_clear(Scene *scene)
+{
+    poser_reset(&scene->poser);
+    scene->solid_count = scene->pen_count = scene->segment_count = scene->label_count = 0;
+    scene->camera = DRAW_CAMERA_AUTOMATIC;
+    scene->floor = NAN;
+}
+
+void scene_free(Scene *scene)
+{
+    poser_free(&scene->poser);
+    free(scene->solids);
+    free(scene->pens);
+    free(scene->segments);
+    free(scene->labels);
+}
+
+bool scene_add_pen(Scene *scene, const Pen *pen, Error *error)
+{
+    if (!RESERVE(scene->pens, scene->pen_capacity, scene->pen_count + 1, error))
+        return false;
+    scene->pens[scene->pen_count++] = *pen;
+    return true;
+}
+
+bool scene_add_segment(Scene *scene, Float3 from, Float3 to, bool joined, Error *error)
+{
+    if (!RESERVE(scene->segments, scene->segment_capacity, scene->segment_count + 1, error))
+        return false;
+    scene->segments[scene->segment_count++] = (Segment){from, to, scene->pen_count - 1, joined};
+    return true;
+}
+
+static Color chosen_color(const DrawStyle *style, const FrameObject *object, Color otherwise)
+{
+    return style->flags & DRAW_COLORED ? style->color : object && object->has_color ? object->color : otherwise;
+}
+
+static bool add_pen(Scene *scene, const DrawStyle *style, const FrameObject *object, Error *error)
+{
+    const Color usual = !object ? ink : object->rig ? bone_ink : kind_colors[object->kind];
+    const Pen pen = {
+        .color = chosen_color(style, object && !object->rig ? object : NULL, usual),
+        .opacity = style->brightness,
+        .size = style->size,
+        .occluded = (style->flags & DRAW_OCCLUDED) != 0,
+        .flat = (style->flags & DRAW_FLAT) != 0,
+        .object = object,
+    };
+    return scene_add_pen(scene, &pen, error);
+}
+
+static bool add_strokes(Scene *scene, const Strokes *strokes, const DrawStyle *style, const FrameObject *object,
+                        Error *error)
+{
+    if (strokes->count > 0 && !add_pen(scene, style, object, error))
+        return false;
+    for (int i = 0; i < strokes->count; i++) {
+        const Stroke stroke = strokes->items[i];
+        for (uint32_t from = stroke.from, to; from < stroke.to; from = to) {
+            to = strokes->runs ? from + 1 : stroke.to;
+            if (!scene_add_segment(scene, strokes->points[from], strokes->points[to], from > stroke.from, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_solid(Scene *scene, const Surface *surface, const DrawStyle *style, const FrameObject *object,
+                      Error *error)
+{
+    if (surface->mesh.triangle_count == 0)
+        return true;
+    if (!RESERVE(scene->solids, scene->solid_capacity, scene->solid_count + 1, error))
+        return false;
+    scene->solids[scene->solid_count++] = (Solid){
+        .surface = *surface,
+        .object = object,
+        .color = chosen_color(style, object, kind_colors[object ? object->kind : FRAME_MESH]),
+        .colored = (style->flags & DRAW_COLORED) || (object && object->has_color),
+        .brightness = style->brightness,
+        .ghost = !(style->flags & DRAW_SHADED),
+        .flat = (style->flags & DRAW_FLAT) != 0,
+    };
+    return true;
+}
+
+/* A mesh's triangles, and with them its loose edges; or all its edges. */
+static bool add_mesh(Scene *scene, const Surface *surface, const DrawStyle *style, const FrameObject *object,
+                     Error *error)
+{
+    const bool wire = style->flags & DRAW_STROKED;
+    Strokes strokes;
+    if (!strokes_of_mesh(surface->source, surface->mesh.positions, wire, &scene->poser.arena, &strokes, error) ||
+        !add_strokes(scene, &strokes, style, object, error))
+        return false;
+    return !(style->flags & (DRAW_SHADED | DRAW_OCCLUDED)) || add_solid(scene, surface, style, object, error);
+}
+
+static bool add_skeleton(Scene *scene, const Frame *frame, const FrameObject *object, DrawStyle style, Error *error)
+{
+    const bool bare = object->rig->part_count == 0;
+    if (style.flags & DRAW_SHADED && bare && scene->line_art)
+        style.flags = (style.flags & ~(uint32_t)DRAW_SHADED) | DRAW_STROKED;
+    if (style.flags & DRAW_SHADED) {
+        Surface bones;
+        Surfaces surfaces = {&bones, 1};
+        if (bare ? !poser_bone_surface(&scene->poser, frame, object, &bones, error)
+                 : !poser_surfaces(&scene->poser, frame, object, &surfaces, error))
+            return false;
+        for (int i = 0; i < surfaces.count; i++)
+            if (!add_solid(scene, &surfaces.items[i], &style, object, error))
+                return false;
+    }
+    Strokes strokes;
+    return !(style.flags & DRAW_STROKED) || (strokes_of_object(frame, object, &scene->poser.arena, &strokes, error) &&
+                                             add_strokes(scene, &strokes, &style, object, error));
+}
+
+static bool add_body(Scene *scene, const Frame *frame, const FrameObject *object, const DrawCommand *command,
+                     Error *error)
+{
+    DrawStyle style = command->style;
+    const bool rope = object->kind == FRAME_ROPE;
+    if (rope && command->budget == 0)
+        return true;
+    if (scene->line_art)
+        style.flags = (style.flags & ~(uint32_t)(rope ? DRAW_SHADED : 0)) | DRAW_STROKED;
+    if (style.flags & DRAW_STROKED) {
+        Strokes strokes;
+        if (!strokes_of_object(frame, object, &scene->poser.arena, &strokes, error))
+            return false;
+        strokes_shed(&strokes, command->budget);
+        if (!add_strokes(scene, &strokes, &style, object, error))
+            return false;
+    }
+    if (!(style.flags & DRAW_SHADED) && (rope || !(style.flags & DRAW_OCCLUDED)))
+        return true;
+    Surfaces surfaces;
+    return poser_surfaces(&scene->poser, frame, object, &surfaces, error) &&
+           add_solid(scene, surfaces.items, &style, object, error);
+}
+
+static bool add_object(Scene *scene, const Frame *frame, const FrameObject *object, const DrawCommand *command,
+                       Error *error)
+{
+    if (object->kind == FRAME_SKELETON)
+        return add_skeleton(scene, frame, object, command->style, error);
+    if (object->kind != FRAME_MESH)
+        return add_body(scene, frame, object, command, error);
+    Surfaces surfaces;
+    return poser_surfaces(&scene->poser, frame, object, &surfaces, error) &&
+           add_mesh(scene, surfaces.items, &command->style, object, error);
+}
+
+bool scene_add_object(Scene *scene, const Frame *frame, const FrameObject *object, Error *error)
+{
+    return add_object(scene, frame, object, &plain_command, error);
+}
+
+static bool add_points(Scene *scene, const DrawCommand *command, Error *error)
+{
+    if (!add_pen(scene, &command->style, NULL, error))
+        return false;
+    const Float3 first = drawing_point(command, 0);
+    if (command->type == DRAW_TEXT) {
+        if (!RESERVE(scene->labels, scene->label_capacity, scene->label_count + 1, error))
+            return false;
+        scene->labels[scene->label_count++] = (Label){first, command->text, scene->pen_count - 1};
+        return true;
+    }
+    for (int i = 1; i < command->point_count; i++)
+        if (!scene_add_segment(scene, drawing_point(command, i - 1), drawing_point(command, i), i > 1, error))
+            return false;
+    return command->point_count > 1 || scene_add_segment(scene, first, first, false, error);
+}
+
+static bool add_command(Scene *scene, const Frame *frame, const DrawCommand *command, Error *error)
+{
+    Surface surface;
+    switch (command->type) {
+    case DRAW_CAMERA:
+        scene->camera = command->camera;
+        return true;
+    case DRAW_OBJECT:
+        return add_object(scene, frame, frame_find_object(frame, command->text), command, error);
+    case DRAW_MESH:
+        return poser_mesh_surface(&scene->poser, frame->drawn_meshes[command->mesh], &surface, error) &&
+               add_mesh(scene, &surface, &command->style, NULL, error);
+    default:
+        return add_points(scene, command, error);
+    }
+}
+
+bool scene_add_frame(Scene *scene, const Frame *frame, Error *error)
+{
+    if (frame->has_floor)
+        scene->floor = frame->floor;
+    bool chose_objects = false, chose_3d = false;
+    for (Reader reader = {.rest = buffer_bytes(&frame->drawing)}; reader.rest.size > 0;) {
+        DrawCommand command;
+        if (!drawing_next(frame, &reader, &command, error) || !add_command(scene, frame, &command, error))
+            return false;
+        chose_objects |= command.type == DRAW_OBJECT;
+        chose_3d |= command.type == DRAW_OBJECT && !(command.style.flags & DRAW_FLAT);
+    }
+    /* Colliders have no draw call of their own. Like the floor, they show wherever there is a 3D picture. */
+    for (int i = 0; i < frame->object_count; i++) {
+        const FrameObject *object = &frame->objects[i];
+        const bool shown = !chose_objects || (chose_3d && object->kind == FRAME_COLLIDER);
+        if (shown && !scene_add_object(scene, frame, object, error))
+            return false;
+    }
+    return true;
+}
+
+int solid_finish_count(const Solid *solid)
+{
+    return solid->colored ? 1 : int_max(solid->surface.mesh.surface_count, 1);
+}
+
+Finish solid_finish(const Solid *solid, int index)
+{
+    const Mesh *mesh = &solid->surface.mesh;
+    Finish finish = {0, mesh->triangle_count, material_default(), mesh->colors && !solid->colored};
+    Material *material = &finish.material;
+    if (!solid->colored && mesh->surface_count > 0) {
+        finish.first_triangle = mesh->surfaces[index].first_triangle;
+        finish.triangle_count = mesh->surfaces[index].triangle_count;
+        *material = mesh->surfaces[index].material;
+        /* Without its map, the factor alone would light the whole surface. */
+        if (material->textures[TEXTURE_EMISSIVE].texture)
+            material->emissive = (Float3){0};
+    } else if (!finish.vertex_colors) {
+        const Color color = solid->color;
+        material->base_color =
+            (Float4){color_to_linear(color.red), color_to_linear(color.green), color_to_linear(color.blue), 1};
+        const FrameKind kind = solid->object ? solid->object->kind : FRAME_MESH;
+        material->roughness = kind == FRAME_JELLY ? 0.25F : kind == FRAME_CLOTH || kind == FRAME_COLLIDER ? 0.9F : 0.6F;
+    }
+    const float dimming = color_to_linear(solid->brightness);
+    material->base_color.x *= dimming;
+    material->base_color.y *= dimming;
+    material->base_color.z *= dimming;
+    return finish;
+}

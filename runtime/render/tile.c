@@ -1,0 +1,305 @@
+/* Rasterising with edge functions (Pineda, 1988) on whole numbers, so that triangles which share an edge leave no gap.
+ * A pixel's four samples, on a rotated grid, are the lanes of one vector; it is shaded once for each triangle. */
+#include "render/tile.h"
+
+#include <float.h>
+
+static const HalfMask sample_x = {6, 14, 2, 10}, sample_y = {2, 6, 10, 14}; /* in subpixels */
+
+/* A triangle's edge functions and nearness at the samples of the tile's first pixel, and their steps. */
+typedef struct Coverage {
+    HalfMask edges[3];
+    int32_t edge_across[3], edge_down[3];
+    HalfLanes nearness;
+    float across, down;
+} Coverage;
+
+/* What shading a triangle needs. The weight of corner i at a pixel goes with planes[i] . (x, y, 1), before the three
+ * are brought to a sum of 1, which corrects them for perspective. */
+typedef struct Shader {
+    const Batch *batch;
+    const uint32_t *corners;
+    Vec3 planes[3], positions[3], normals[3];
+} Shader;
+
+static inline bool any_lane(HalfMask mask)
+{
+    uint64_t halves[2];
+    memcpy(halves, &mask, sizeof halves);
+    return (halves[0] | halves[1]) != 0;
+}
+
+static inline HalfMask choose(HalfMask mask, HalfMask where_set, HalfMask elsewhere)
+{
+    return (where_set & mask) | (elsewhere & ~mask);
+}
+
+static inline HalfMask splat(uint32_t color)
+{
+    return (HalfMask){0} + (int32_t)color;
+}
+
+/* A plane's values at the samples of the pixel at whose corner it is `corner`. */
+static HalfLanes at_samples(double corner, double across, double down)
+{
+    HalfLanes values;
+    for (int i = 0; i < SAMPLE_COUNT; i++)
+        values[i] = (float)(corner + (across * sample_x[i] + down * sample_y[i]) / SUBPIXELS);
+    return values;
+}
+
+void tile_start(Tile *tile, const Layer *layer, int index)
+{
+    tile->index = index;
+    tile->left = index % layer->columns * TILE_SIDE;
+    tile->top = index / layer->columns * TILE_SIDE;
+    tile->width = int_min(TILE_SIDE, layer->camera->size.width - tile->left);
+    tile->height = int_min(TILE_SIDE, layer->camera->size.height - tile->top);
+    memset(tile->colors, 0, sizeof tile->colors);
+}
+
+void tile_reset_depth(Tile *tile, const View *view)
+{
+    Vec3 plane;
+    if (!view || !lighting_ground_plane(view, &plane))
+        plane = (Vec3){0, 0, -FLT_MAX};
+    for (int y = 0; y < tile->height; y++) {
+        const HalfLanes first =
+            at_samples(plane.x * tile->left + plane.y * (tile->top + y) + plane.z, plane.x, plane.y);
+        for (int x = 0; x < tile->width; x++)
+            tile->nearness[y][x] = first + (float)plane.x * (float)x;
+    }
+}
+
+static Coverage find_coverage(const Tile *tile, const ScreenTriangle *triangle, bool ghost)
+{
+    Coverage coverage;
+    const int32_t *x = triangle->x, *y = triangle->y;
+    const int64_t left = (int64_t)tile->left * SUBPIXELS, top = (int64_t)tile->top * SUBPIXELS, far = 1 << 30;
+    for (int i = 0; i < 3; i++) {
+        const int32_t across = y[i] - y[(i + 1) % 3], down = x[(i + 1) % 3] - x[i];
+        /* A sample exactly on an edge goes to the triangle on one side of it only. */
+        const int64_t corner = across * (left - x[i]) + down * (top - y[i]) - (across < 0 || (across == 0 && down < 0));
+        coverage.edges[i] = (int32_t)(corner < -far  ? -far
+                                      : corner > far ? far
+                                                     : corner) +
+                            across * sample_x + down * sample_y;
+        coverage.edge_across[i] = across * SUBPIXELS;
+        coverage.edge_down[i] = down * SUBPIXELS;
+    }
+    const double x1 = x[1] - x[0], y1 = y[1] - y[0], x2 = x[2] - x[0], y2 = y[2] - y[0];
+    const double rise1 = (double)triangle->nearness[1] - triangle->nearness[0];
+    const double rise2 = (double)triangle->nearness[2] - triangle->nearness[0];
+    const double scale = SUBPIXELS / (x1 * y2 - x2 * y1);
+    const double across = (rise1 * y2 - rise2 * y1) * scale, down = (rise2 * x1 - rise1 * x2) * scale;
+    double corner = triangle->nearness[0] + (across * (double)(left - x[0]) + down * (double)(top - y[0])) / SUBPIXELS;
+    /* A ghost stands back by its slope, so as not to hide the strokes that lie on it. */
+    corner -= ghost ? fabs(across) + fabs(down) : 0;
+    coverage.nearness = at_samples(corner, across, down);
+    coverage.across = (float)across;
+    coverage.down = (float)down;
+    return coverage;
+}
+
+static void start_shader(Shader *shader, const Camera *camera, const Batch *batch, int index)
+{
+    const Mesh *mesh = &batch->solid->surface.mesh;
+    shader->batch = batch;
+    shader->corners = mesh->triangles + 3 * (size_t)index;
+    Vec3 rays[3];
+    for (int i = 0; i < 3; i++) {
+        const Vec3 seen = vec3_from_float3(batch->seen[shader->corners[i]]);
+        const double depth = camera->orthographic ? 1 : seen.z;
+        rays[i] = (Vec3){camera->focal * seen.x + (0.5 * camera->size.width - 0.5) * depth,
+                         camera->focal * seen.y + (0.5 * camera->size.height - 0.5) * depth, depth};
+        shader->positions[i] = vec3_from_float3(mesh->positions[shader->corners[i]]);
+    }
+    const Vec3 *positions = shader->positions;
+    const Vec3 face = vec3_cross(vec3_sub(positions[1], positions[0]), vec3_sub(positions[2], positions[0]));
+    const Vec3 sight = camera->orthographic ? camera->forward : vec3_sub(positions[0], camera->position);
+    const Vec3 front = vec3_scale(face, vec3_dot(face, sight) > 0 ? -1 : 1);
+    Vec3 sum = {0, 0, 0};
+    for (int i = 0; i < 3; i++) {
+        shader->planes[i] = vec3_cross(rays[(i + 1) % 3], rays[(i + 2) % 3]);
+        shader->normals[i] =
+            batch->solid->surface.faceted ? front : vec3_from_float3(mesh->normals[shader->corners[i]]);
+        sum = vec3_add(sum, shader->normals[i]);
+    }
+    const double side = vec3_dot(sum, front), winding = vec3_dot(shader->planes[0], rays[0]) < 0 ? -1 : 1;
+    for (int i = 0; i < 3; i++) {
+        shader->normals[i] = side == 0 ? front : vec3_scale(shader->normals[i], side < 0 ? -1 : 1);
+        shader->planes[i] = vec3_scale(shader->planes[i], winding);
+    }
+}
+
+/* With `inside`, a pixel whose centre misses the triangle takes a point on its edge. */
+static inline Vec3 corner_weights(const Shader *shader, int x, int y, bool inside)
+{
+    const Vec3 pixel = {x, y, 1};
+    Vec3 weights = {vec3_dot(shader->planes[0], pixel), vec3_dot(shader->planes[1], pixel),
+                    vec3_dot(shader->planes[2], pixel)};
+    if (inside)
+        weights = vec3_max(weights, (Vec3){1e-100, 1e-100, 1e-100});
+    return vec3_scale(weights, 1 / (weights.x + weights.y + weights.z));
+}
+
+static inline Vec3 weigh(const Vec3 corners[3], Vec3 weights)
+{
+    return vec3_add_scaled(vec3_add_scaled(vec3_scale(corners[0], weights.x), corners[1], weights.y), corners[2],
+                           weights.z);
+}
+
+static void apply_texture(const Shader *shader, const Lighting *lighting, Vec3 weights, int x, int y, Vec3 *color,
+                          double *alpha)
+{
+    Vec3 uvs[3];
+    for (int i = 0; i < 3; i++) {
+        const Float2 uv = shader->batch->solid->surface.mesh.uvs[shader->corners[i]];
+        uvs[i] = (Vec3){uv.x, uv.y, 0};
+    }
+    const Vec3 uv = weigh(uvs, weights), center = weigh(uvs, corner_weights(shader, x, y, false));
+    const Vec3 across = vec3_sub(weigh(uvs, corner_weights(shader, x + 1, y, false)), center);
+    const Vec3 down = vec3_sub(weigh(uvs, corner_weights(shader, x, y + 1, false)), center);
+    const Float4 texel =
+        image_sample(shader->batch->image, &shader->batch->finish.material.textures[TEXTURE_BASE_COLOR], uv.x, uv.y,
+                     fabs(across.x * down.y - across.y * down.x));
+    const float *linear = lighting->linear;
+    *color = vec3_mul(*color, (Vec3){linear[(int)texel.x], linear[(int)texel.y], linear[(int)texel.z]});
+    *alpha *= texel.w / UINT8_MAX;
+}
+
+static void apply_vertex_colors(const Shader *shader, Vec3 weights, Vec3 *color, double *alpha)
+{
+    const Float4 *colors = shader->batch->solid->surface.mesh.colors;
+    const Float4 a = colors[shader->corners[0]], b = colors[shader->corners[1]], c = colors[shader->corners[2]];
+    *color = vec3_mul(*color, weigh((Vec3[]){{a.x, a.y, a.z}, {b.x, b.y, b.z}, {c.x, c.y, c.z}}, weights));
+    *alpha *= vec3_dot((Vec3){a.w, b.w, c.w}, weights);
+}
+
+/* Transparency takes samples out of `*covered`, which needs no sorting. */
+static inline uint32_t shade(const Shader *shader, const Lighting *lighting, int x, int y, HalfMask *covered)
+{
+    const Batch *batch = shader->batch;
+    const Material *material = &batch->finish.material;
+    const Vec3 weights = corner_weights(shader, x, y, true), normal = weigh(shader->normals, weights);
+    Fragment fragment = {
+        .position = weigh(shader->positions, weights),
+        .normal = vec3_scale(normal, 1 / (vec3_length(normal) + DBL_MIN)),
+        .color = {material->base_color.x, material->base_color.y, material->base_color.z},
+        .material = material,
+        .scenery = batch->scenery,
+        .flat = batch->solid->flat,
+    };
+    double alpha = material->base_color.w;
+    if (batch->image)
+        apply_texture(shader, lighting, weights, x, y, &fragment.color, &alpha);
+    if (batch->finish.vertex_colors)
+        apply_vertex_colors(shader, weights, &fragment.color, &alpha);
+    if (material->alpha_mode == ALPHA_MASK && alpha < material->alpha_cutoff)
+        *covered = splat(0);
+    else if (material->alpha_mode == ALPHA_BLEND)
+        *covered &= (HalfLanes){0.125F, 0.375F, 0.625F, 0.875F} < (float)alpha;
+    return lighting_surface(lighting, &fragment, y);
+}
+
+static void draw_triangle(Tile *tile, const Layer *layer, const ScreenTriangle *triangle, const Lighting *lighting)
+{
+    const int32_t *xs = triangle->x, *ys = triangle->y;
+    const int left = int_max(int_min(int_min(xs[0], xs[1]), xs[2]) / SUBPIXELS - tile->left, 0);
+    const int right = int_min(int_max(int_max(xs[0], xs[1]), xs[2]) / SUBPIXELS - tile->left, tile->width - 1);
+    const int top = int_max(int_min(int_min(ys[0], ys[1]), ys[2]) / SUBPIXELS - tile->top, 0);
+    const int bottom = int_min(int_max(int_max(ys[0], ys[1]), ys[2]) / SUBPIXELS - tile->top, tile->height - 1);
+    const Batch *batch = &layer->batches[triangle->batch];
+    const Coverage plan = find_coverage(tile, triangle, batch->ghost);
+    Shader shader;
+    shader.batch = NULL;
+    for (int y = top; y <= bottom; y++) {
+        HalfMask a = plan.edges[0] + (plan.edge_down[0] * y + plan.edge_across[0] * left);
+        HalfMask b = plan.edges[1] + (plan.edge_down[1] * y + plan.edge_across[1] * left);
+        HalfMask c = plan.edges[2] + (plan.edge_down[2] * y + plan.edge_across[2] * left);
+        const HalfLanes row = plan.nearness + plan.down * (float)y;
+        for (int x = left; x <= right;
+             x++, a += plan.edge_across[0], b += plan.edge_across[1], c += plan.edge_across[2]) {
+            const HalfLanes nearness = row + plan.across * (float)x;
+            HalfMask covered = ((a | b | c) >= 0) & (nearness > tile->nearness[y][x]);
+            if (!any_lane(covered))
+                continue;
+            if (!batch->ghost) {
+                if (!shader.batch)
+                    start_shader(&shader, layer->camera, batch, triangle->index);
+                const uint32_t color = shade(&shader, lighting, tile->left + x, tile->top + y, &covered);
+                tile->colors[y][x] = choose(covered, splat(color), tile->colors[y][x]);
+            }
+            tile->nearness[y][x] = (HalfLanes)choose(covered, (HalfMask)nearness, (HalfMask)tile->nearness[y][x]);
+        }
+    }
+}
+
+void tile_draw_triangles(Tile *tile, const Layer *layer, const Lighting *lighting)
+{
+    const Bins *bins = &layer->triangle_bins;
+    for (size_t i = bins->starts[tile->index]; i < bins->starts[tile->index + 1]; i++)
+        draw_triangle(tile, layer, &layer->triangles[bins->items[i]], lighting);
+}
+
+void tile_draw_backdrop(Tile *tile, const Lighting *lighting)
+{
+    for (int y = 0; y < tile->height; y++) {
+        for (int x = 0; x < tile->width; x++) {
+            const HalfMask empty = tile->colors[y][x] == 0;
+            if (any_lane(empty))
+                tile->colors[y][x] |= empty & splat(lighting_backdrop(lighting, tile->left + x, tile->top + y));
+        }
+    }
+}
+
+static void draw_mark_row(Tile *tile, const Mark *mark, int y)
+{
+    int from = tile->left, to = tile->left + tile->width;
+    if (!mark_span(mark, tile->top + y, &from, &to))
+        return;
+    for (int x = from - tile->left; x < to - tile->left; x++) {
+        double nearness;
+        const int share = mark_coverage(mark, tile->left + x, tile->top + y, &nearness);
+        for (int i = 0; share > 0 && i < SAMPLE_COUNT; i++)
+            if (!mark->occluded || nearness >= tile->nearness[y][x][i])
+                tile->colors[y][x][i] = (int32_t)mark_blend((uint32_t)tile->colors[y][x][i], mark->color, share);
+    }
+}
+
+void tile_draw_marks(Tile *tile, const Layer *layer)
+{
+    const Bins *bins = &layer->mark_bins;
+    for (size_t i = bins->starts[tile->index]; i < bins->starts[tile->index + 1]; i++) {
+        const Mark *mark = &layer->marks[bins->items[i]];
+        const double top = fmin(mark->ends[0].y, mark->ends[1].y) - mark_reach(mark) - tile->top;
+        const double bottom = fmax(mark->ends[0].y, mark->ends[1].y) + mark_reach(mark) - tile->top;
+        for (int y = (int)scalar_clamp(top, 0, TILE_SIDE); y < tile->height && y <= bottom; y++)
+            draw_mark_row(tile, mark, y);
+    }
+}
+
+void tile_store_colors(const Tile *tile, Picture *picture)
+{
+    for (int y = 0; y < tile->height; y++) {
+        uint8_t *out = picture_pixel(picture, tile->left, tile->top + y);
+        for (int x = 0; x < tile->width; x++, out += 3) {
+            const HalfMask red_blue = tile->colors[y][x] & 0xFF00FF, green = tile->colors[y][x] & 0xFF00;
+            const int32_t sums = red_blue[0] + red_blue[1] + red_blue[2] + red_blue[3] + 0x20002;
+            out[0] = (uint8_t)(sums >> 2);
+            out[1] = (uint8_t)((green[0] + green[1] + green[2] + green[3] + 0x200) >> 10);
+            out[2] = (uint8_t)(sums >> 18);
+        }
+    }
+}
+
+void tile_store_depths(const Tile *tile, float *nearness, int width)
+{
+    for (int y = 0; y < tile->height; y++) {
+        for (int x = 0; x < tile->width; x++) {
+            const HalfLanes samples = tile->nearness[y][x];
+            nearness[(size_t)(tile->top + y) * (size_t)width + (size_t)(tile->left + x)] =
+                fminf(fminf(samples[0], samples[1]), fminf(samples[2], samples[3]));
+        }
+    }
+}

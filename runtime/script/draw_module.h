@@ -1,0 +1,41 @@
+/* The `draw` module, and the methods that draw and render other modules' things. */
+#pragma once
+
+#include "bake/drawing.h"
+#include "script/binding.h"
+
+extern const Method skeleton_draw_methods[], body_draw_methods[], mesh_draw_methods[];
+extern const luaL_Reg mesh_box_draw_methods[], bake_render_methods[];
+
+typedef struct StrokeCounts {
+    int64_t drawn, shed;
+} StrokeCounts;
+
+/* Of the last `view`, or of the last draw call on the object outside one. */
+StrokeCounts draw_counts(lua_State *L, const Object *object);
+
+/* The options that every draw call has. */
+typedef struct Ink {
+    Color color;
+    double brightness;
+    bool occlude;
+    double size; /* each call gives it a name of its own */
+} Ink;
+
+#define INK(occluded, default_size)                                                                                    \
+    {                                                                                                                  \
+        {OPTION_UNSET, OPTION_UNSET, OPTION_UNSET}, 1, occluded, default_size                                          \
+    }
+#define DEFAULT_STROKE_WIDTH 1.5
+
+/* `color`, `brightness`, `occlude` and `width`, for a definition whose first member is an Ink. */
+extern const OptionTable stroke_options;
+
+DrawStyle ink_style(const Ink *ink, uint32_t flags);
+
+/* draw.budget, or DRAW_NO_BUDGET. */
+int draw_budget(lua_State *L);
+
+/* Ends a draw call: stores the command where `view` is running, counts the strokes and pushes how many were drawn.
+ * The command and the object may be NULL. */
+int finish_draw_call(lua_State *L, const DrawCommand *command, const Object *object, StrokeCounts counts);
