@@ -34,6 +34,7 @@ clip = {}
 ---@field map? table<Bone, Bone|false> The target's bone for a bone of the source, or false for none. Default equal names.
 ---@field reference? number The time in the clip that matches the target's rest pose. Default the source's rest pose.
 ---@field rotation? QuatLike From the source's directions to the target's. Default the quarter turn that clearly fits, or none.
+---@field align? boolean First swing the target's resting bones to lie along the reference pose's. Default false.
 
 ---@class ClipEvent
 ---@field name string As given to `add_event`.

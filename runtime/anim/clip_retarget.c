@@ -18,11 +18,6 @@ typedef struct Transfer {
     Track **tracks;
 } Transfer;
 
-static Vec3 joint_of(const ClipPose *pose, int bone)
-{
-    return mat4_column(&pose->worlds[bone], 3);
-}
-
 static Quat wanted_turn(const Transfer *transfer, int bone)
 {
     const int source = transfer->request->sources[bone];
@@ -34,14 +29,14 @@ static Quat wanted_turn(const Transfer *transfer, int bone)
 static Vec3 source_travel(const Transfer *transfer, int bone)
 {
     const int source = transfer->request->sources[bone];
-    return quat_rotate(transfer->fit.turn,
-                       vec3_sub(joint_of(&transfer->source, source), joint_of(&transfer->reference, source)));
+    return quat_rotate(transfer->fit.turn, vec3_sub(clip_pose_joint(&transfer->source, source),
+                                                    clip_pose_joint(&transfer->reference, source)));
 }
 
 static Vec3 wanted_place(const Transfer *transfer, int bone)
 {
     const Vec3 place =
-        vec3_add_scaled(joint_of(&transfer->rest, bone), source_travel(transfer, bone), transfer->fit.scale);
+        vec3_add_scaled(clip_pose_joint(&transfer->rest, bone), source_travel(transfer, bone), transfer->fit.scale);
     return bone == transfer->fit.hips ? vec3_add(place, transfer->shift) : place;
 }
 
@@ -96,8 +91,8 @@ static void stand_on_ground(Transfer *transfer)
     if (fit->hips == NO_BONE)
         return;
     const double source_hips =
-        quat_rotate(fit->turn, joint_of(&transfer->reference, transfer->request->sources[fit->hips])).y;
-    const double target_hips = joint_of(&transfer->rest, fit->hips).y;
+        quat_rotate(fit->turn, clip_pose_joint(&transfer->reference, transfer->request->sources[fit->hips])).y;
+    const double target_hips = clip_pose_joint(&transfer->rest, fit->hips).y;
     const bool source_is_sunk = source_hips < -fit->source_floor, target_is_sunk = target_hips < -fit->target_floor;
     clip_pose_sample(&transfer->source, 0);
     if (source_is_sunk && source_travel(transfer, fit->hips).y < -fit->source_floor / 2)
@@ -161,6 +156,11 @@ static bool prepare(Transfer *transfer, const Clip *clip, Error *error)
                       error))
         return false;
     stand_on_ground(transfer);
+    double lift = 0;
+    if (request->align &&
+        !retarget_align(&transfer->reference, &transfer->rest, request->sources, &transfer->fit, arena, &lift, error))
+        return false;
+    transfer->shift.y += lift;
     return true;
 }
 

@@ -38,6 +38,7 @@ typedef struct Retarget {
     const int *sources; /* for each bone of the target, the source's bone that drives it, or NO_BONE */
     double reference;   /* the time that matches the target's rest pose; NaN for the source's rest */
     const Quat *turn;   /* from the source's space to the target's; NULL finds it among the quarter turns */
+    bool align;         /* first swing the target's resting bones to lie along those of the reference pose */
 } Retarget;
 
 Clip *clip_retarget(const Clip *clip, const Retarget *request, Error *error);

@@ -39,6 +39,11 @@ void clip_pose_sample(ClipPose *pose, double time);
 /* Fails where the clip moves none of the bones. */
 bool clip_pose_check(const ClipPose *pose, const Clip *clip, Error *error);
 
+static inline Vec3 clip_pose_joint(const ClipPose *pose, int bone)
+{
+    return mat4_column(&pose->worlds[bone], 3);
+}
+
 /* The half turn, or none, that the signs of a scale come to once a mirror through the origin is left out. */
 Quat scale_half_turn(Vec3 scale);
 

@@ -2,10 +2,11 @@
  * the circle is an ellipse, and the bend is found by bisection. */
 #include "anim/ik_bend.h"
 
-/* An ellipse this near to a circle is one: files give a scale of 1 with a float's noise. */
-#define ROUND_ENOUGH 1e-6
+/* Files give a scale of 1 with some noise. For an ellipse this near to a circle it is enough to apply the law of
+ * cosines a few times, each with the length that the last one found. */
+#define ROUND_ENOUGH 1e-4
 
-enum { SCAN_STEPS = 32, REFINEMENTS = 48 };
+enum { ROUND_PASSES = 3, SCAN_STEPS = 32, REFINEMENTS = 48 };
 
 static LowerBone lower_along(const Bend *bend, double x, double y)
 {
@@ -69,8 +70,13 @@ LowerBone bend_solve(const Bend *bend, double distance)
     if (fabs(vec3_dot(bend->per_y, bend->per_y) - square) > ROUND_ENOUGH * square ||
         fabs(vec3_dot(bend->per_x, bend->per_y)) > ROUND_ENOUGH * square)
         return solve_on_ellipse(bend, distance);
-    const double upper = bend->upper_length, lower = 1 / sqrt(square);
-    const double cosine =
-        scalar_clamp((distance * distance - upper * upper - lower * lower) / (2 * upper * lower), -1, 1);
-    return lower_along(bend, cosine, sqrt((1 - cosine) * (1 + cosine)));
+    const double upper = bend->upper_length;
+    LowerBone solved = lower_along(bend, 1, 0);
+    for (int i = 0; i < ROUND_PASSES; i++) {
+        const double lower = sqrt(solved.x * solved.x + solved.y * solved.y);
+        const double cosine =
+            scalar_clamp((distance * distance - upper * upper - lower * lower) / (2 * upper * lower), -1, 1);
+        solved = lower_along(bend, cosine, sqrt((1 - cosine) * (1 + cosine)));
+    }
+    return solved;
 }

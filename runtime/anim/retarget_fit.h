@@ -14,5 +14,11 @@ typedef struct RetargetFit {
 bool retarget_fit(const ClipPose *source, const ClipPose *target, const int *sources, const Quat *turn, Arena *arena,
                   RetargetFit *fit, Error *error);
 
+/* Swings each bone of `target` that leads to one other until it lies along its source, leaving the hips alone. Only
+ * the pose's turns change. `lift` is how far the hips must rise to keep the feet as low as
+ * they were. */
+bool retarget_align(const ClipPose *source, ClipPose *target, const int *sources, const RetargetFit *fit, Arena *arena,
+                    double *lift, Error *error);
+
 /* The nearest bone above one of the target that is driven, or NO_BONE. */
 int retarget_driven_parent(const Rig *target, const int *sources, int bone);

@@ -64,12 +64,14 @@ typedef struct RetargetOptions {
     Value map;
     double reference;
     Quat rotation;
+    bool align;
 } RetargetOptions;
 
 static const Option retarget_rows[] = {
     OPTION(RetargetOptions, map, VALUE, "the target's bone, or false, by the source's"),
     OPTION(RetargetOptions, reference, NUMBER, "the time that matches the target's rest pose"),
     OPTION(RetargetOptions, rotation, QUAT, "from the source's directions to the target's"),
+    OPTION(RetargetOptions, align, BOOLEAN, "whether to lay the target's resting bones along the reference pose's"),
 };
 static const RetargetOptions retarget_defaults = {.reference = OPTION_UNSET, .rotation = {.x = OPTION_UNSET}};
 static const OptionTable retarget_options = {OPTION_TABLE(RetargetOptions, retarget_rows),
@@ -131,6 +133,7 @@ static int retarget(lua_State *L)
     Retarget request = {.source = skeleton_rig(check_posed(L, 2)),
                         .target = skeleton_rig(check_posed(L, 3)),
                         .reference = options.reference,
+                        .align = options.align,
                         .turn = option_is_set(options.rotation.x) ? &options.rotation : NULL};
     request.sources = check_map(L, map, &options.map, &request);
     Error error;

@@ -56,7 +56,7 @@ static void use_tools(const Clip *clip)
         return;
     for (int i = 0; i < clip->rig->bone_count; i++)
         sources[i] = i;
-    clip_release(clip_retarget(clip, &(Retarget){clip->rig, clip->rig, sources, NAN, NULL}, &error));
+    clip_release(clip_retarget(clip, &(Retarget){clip->rig, clip->rig, sources, NAN, NULL, true}, &error));
     clip_release(clip_reduce(clip, clip->rig, (Vec3){1, 1, 1}, 0.01, &error));
     free(sources);
 }

@@ -15,7 +15,11 @@ local function wandering(interpolation, with_tangents)
   for _, time in ipairs { 0.1, 0.4, 0.5, 1.2, 2 } do
     track:add_position_key(time, engine.rng:direction(), with_tangents and engine.rng:direction() or nil)
     local q, sign = random_rotation(1), (with_tangents or math.random() < 0.5) and 1 or -1
-    track:add_rotation_key(time, { sign * q.x, sign * q.y, sign * q.z, sign * q.w }, with_tangents and random_rotation() or nil)
+    track:add_rotation_key(
+      time,
+      { sign * q.x, sign * q.y, sign * q.z, sign * q.w },
+      with_tangents and random_rotation() or nil
+    )
     track:add_scale_key(time, 1 + math.random())
     track:add_morph_key(time, { math.random(), math.random() })
   end
@@ -244,7 +248,11 @@ test.case("travel scales with the legs alone, and other bones keep their lengths
   target:apply(c:retarget(source, target, { map = map }), 1)
   test.near(target:joint "my_hips", vec3(0, 0.4, 2), 1e-5)
   test.near(target:joint("my_hand"):distance(target:joint "my_arm"), 1.8, 1e-5)
-  test.near(c:extract_root_motion("hips", { skeleton = source }):retarget(source, target, { map = map }):root_motion(0, 1), Z * 2, 1e-5)
+  test.near(
+    c:extract_root_motion("hips", { skeleton = source }):retarget(source, target, { map = map }):root_motion(0, 1),
+    Z * 2,
+    1e-5
+  )
 
   target:apply(c:retarget(source, target, { map = map, reference = 1, rotation = IDENTITY }), 1)
   test.near(target:joint "my_hand", vec3(2.4, 1, 0), 1e-5)
@@ -254,6 +262,24 @@ test.case("travel scales with the legs alone, and other bones keep their lengths
   test.fails(function()
     c:retarget(source, target, { map = { hips = "my_hips", spine = "my_hips" } })
   end, "two sources")
+end)
+
+test.case("align takes out the difference between a T and an A, and a crouch", function()
+  local source = body { place = as_given }
+  local moved = { [BODY[5][3]] = vec3(0.56, 1.02, 0), [BODY[7][3]] = vec3(0.1, 0.6, 0.3) }
+  moved[BODY[8][3]], moved[BODY[9][3]] = vec3(0.1, 0.2, 0), vec3(0.1, 0.2, 0.2)
+  local target = body {
+    scale = { -1, 1, 1 },
+    place = function(place)
+      return (moved[place] or place) - Y * 0.2
+    end,
+  }
+  local c = dance(source, Z)
+  source:apply(c, 1)
+  target:apply(c:retarget(source, target, { align = true }), 1)
+  for _, bone in ipairs(BODY) do
+    test.near(target:joint(bone[1]), source:joint(bone[1]), 1e-4)
+  end
 end)
 
 test.case("a source that rests underground and walks on the ground does not lift the target", function()

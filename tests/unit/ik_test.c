@@ -193,6 +193,8 @@ START_TEST(a_limb_whose_own_scale_is_uneven_reaches_along_its_hinge)
         Trs rests[4];
         for (int bone = 0; bone < 4; bone++)
             rests[bone] = random_trs(&random, true);
+        if (one_in(&random, 2))
+            rests[1].scale = vec3_add((Vec3){1, 1, 1}, random_vector(&random, 0, 1e-4));
         Skeleton *skeleton = make_chain(rests, 4);
         const Vec3 lower = quat_rotate(rests[2].rotation, vec3_mul(rests[2].scale, rests[3].translation));
         const Vec3 hinge = vec3_cross(rests[2].translation, lower);
