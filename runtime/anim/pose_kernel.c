@@ -2,6 +2,8 @@
 #include "anim/pose_table.h"
 #include "anim/quat_lanes.h"
 
+#include <float.h>
+
 /* Where a time falls among some key times. Past either end, both keys are that end. */
 typedef struct Span {
     Lanes fraction;
@@ -150,6 +152,15 @@ void KERNEL(pose_sample)(PoseBlock *pose, const PoseTable *table, const PoseBloc
     }
 }
 
+/* Equal rotations come through to the last bit, so that a bone that neither pose moves stays still. */
+LANES_INLINE Lanes4 blend_rotations(Lanes4 a, Lanes4 b, const SlerpSeries *series)
+{
+    const LaneMask apart =
+        (LaneMask)(a.x - b.x) | (LaneMask)(a.y - b.y) | (LaneMask)(a.z - b.z) | (LaneMask)(a.w - b.w);
+    const LaneMask equal = lanes_less(lanes_abs((Lanes)apart), lanes_splat(FLT_MIN));
+    return lanes4_select(equal, a, lanes4_slerp(a, b, series));
+}
+
 void KERNEL(pose_blend)(PoseBlock *pose, const PoseBlock *other, int bone_count, float weight)
 {
     const Lanes t = lanes_splat(weight);
@@ -158,7 +169,7 @@ void KERNEL(pose_blend)(PoseBlock *pose, const PoseBlock *other, int bone_count,
     for (int block = 0; block < lanes_needed(bone_count); block++) {
         Lanes *a = pose[block].rows;
         const Lanes *b = other[block].rows;
-        put4(a + POSE_ROTATION, lanes4_slerp(lanes4_at(a + POSE_ROTATION), lanes4_at(b + POSE_ROTATION), &series));
+        put4(a + POSE_ROTATION, blend_rotations(lanes4_at(a + POSE_ROTATION), lanes4_at(b + POSE_ROTATION), &series));
         put3(a + POSE_POSITION, lanes3_lerp(lanes3_at(a + POSE_POSITION), lanes3_at(b + POSE_POSITION), t));
         put3(a + POSE_SCALE, lanes3_lerp(lanes3_at(a + POSE_SCALE), lanes3_at(b + POSE_SCALE), t));
     }
@@ -171,7 +182,7 @@ LANES_INLINE PoseBlock block_blended(const Lanes *under, const Lanes *over, Lane
     put3(result.rows + POSE_POSITION,
          lanes3_lerp(lanes3_at(under + POSE_POSITION), lanes3_at(over + POSE_POSITION), t));
     put4(result.rows + POSE_ROTATION,
-         lanes4_slerp(lanes4_at(under + POSE_ROTATION), lanes4_at(over + POSE_ROTATION), series));
+         blend_rotations(lanes4_at(under + POSE_ROTATION), lanes4_at(over + POSE_ROTATION), series));
     put3(result.rows + POSE_SCALE, lanes3_lerp(lanes3_at(under + POSE_SCALE), lanes3_at(over + POSE_SCALE), t));
     const LaneMask partly = lanes_less(t, lanes_splat(1));
     for (int row = 0; row < TRS_FLOATS; row++)
@@ -244,12 +255,17 @@ void KERNEL(pose_matrices)(BoneMatrix *matrices, const PoseBlock *pose, const in
 {
     int bone = first_block * LANE_COUNT;
     BoneMatrix matrix = matrices[bone - 1];
-    for (const PoseBlock *block = pose + first_block; bone < bone_count; block++) {
-        Lanes axes[3][3];
-        local_axes(axes, block);
+    Lanes buffers[2][3][3]; /* the axes of this block, and of the next, which are then ready in time */
+    if (bone < bone_count)
+        local_axes(buffers[first_block % 2], pose + first_block);
+    for (int index = first_block; bone < bone_count; index++) {
+        const PoseBlock *block = pose + index;
+        if (bone + LANE_COUNT < bone_count)
+            local_axes(buffers[(index + 1) % 2], block + 1);
+        Lanes(*axes)[3] = buffers[index % 2];
         const int lane_count = int_min(LANE_COUNT, bone_count - bone);
         for (int lane = 0; lane < lane_count; lane++, bone++) {
-            if (parents[bone] != bone - 1)
+            if (__builtin_expect(parents[bone] != bone - 1, 0))
                 matrix = matrices[parents[bone]];
             matrix = (BoneMatrix){{turned(&matrix, axes[0], lane), turned(&matrix, axes[1], lane),
                                    turned(&matrix, axes[2], lane),

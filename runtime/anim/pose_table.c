@@ -79,6 +79,12 @@ static bool takes_more_keys(StreamKind kind)
     return kind != STREAM_NLERP && kind != STREAM_CUBIC;
 }
 
+/* Whether a stream of this kind gives a constant back to the last bit, so that a still bone does not tremble. */
+static bool keeps_constants(StreamKind kind)
+{
+    return kind == STREAM_STEP || kind == STREAM_LERP;
+}
+
 static bool times_equal(const double *a, int a_count, const double *b, int b_count)
 {
     return a_count == b_count && memcmp(a, b, (size_t)a_count * sizeof(double)) == 0;
@@ -253,7 +259,7 @@ static bool add_bundle(PoseTable *table, const Bundle *bundle, Error *error)
             if (kinds[lane] == kind &&
                 (takes_more_keys(kind) || times_equal(first->times, first->key_count, curve->times, curve->key_count)))
                 moving.curves[lane] = curve;
-            else if (kinds[lane] != STREAM_CONSTANT || kind == STREAM_CUBIC)
+            else if (kinds[lane] != STREAM_CONSTANT || !keeps_constants(kind))
                 continue;
             members.curves[lane] = curve;
             kinds[lane] = STREAM_REST;

@@ -157,3 +157,14 @@ test.case("view may read a skeleton, and may not change it", function()
     folder:refuses("head.ini", "check.lua:1:", "view")
   end
 end)
+
+test.case("scales that overflow stop the bake and name the bone", function()
+  local folder <close> = shell.folder {
+    ["giant.lua"] = [[
+    local s = skeleton.new { name = "giant" }
+    for bone = 1, 6 do
+      s:add { parent = bone > 1 and bone - 1 or nil, offset = { 1, 0, 0 }, scale = 1e12 }
+    end]],
+  }
+  folder:refuses("giant.lua", 'bone "bone5" of skeleton "giant"')
+end)

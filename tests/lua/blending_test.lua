@@ -56,6 +56,15 @@ test.case("a constant track on an ancestor changes nothing", function()
   test.equal(s:transform "arm" * X, before)
 end)
 
+test.case("a bone that no clip moves is still to the last bit", function()
+  local s, c = rig(), swing(turn(0), turn(80))
+  local before = s:joint "spine"
+  for step = 1, 20 do
+    s:blend(c, 0.1, c, 0.9, step / 21)
+    test.equal(s:joint "spine", before)
+  end
+end)
+
 test.case("each interpolation gives its own angle", function()
   local s = rig()
   local function nlerp(t)
@@ -82,7 +91,8 @@ end)
 
 test.case("a clip loops or holds", function()
   local s, c = rig(), swing(turn(0), turn(40))
-  for _, row in ipairs { { true, 1, 40 }, { true, 2.25, 10 }, { true, -0.25, 30 }, { false, 7, 40 }, { false, -1, 0 } } do
+  local rows = { { true, 1, 40 }, { true, 2.25, 10 }, { true, -0.25, 30 }, { false, 7, 40 }, { false, -1, 0 } }
+  for _, row in ipairs(rows) do
     c.loop = row[1]
     s:apply(c, row[2])
     check_angles(s, { arm = row[3] })

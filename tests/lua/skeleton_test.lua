@@ -30,7 +30,8 @@ test.case("bones are found by name and by index", function()
   test.equal(s:parent(1), nil)
   test.equal(s:joint(3.0), s:joint "hand")
   s:add { name = "bone5" }
-  test.equal(s:bones()[s:add()], "bone6")
+  test.equal(s:add(), 5)
+  test.equal(s:bones()[5], "bone6")
   assert(tostring(s):find "arm")
 end)
 
@@ -225,12 +226,4 @@ test.case("going back in time restores poses, attachments and clips", function()
   assert(sword:joint(1) ~= place)
   engine.seek(frame)
   test.equal(sword:joint(1), place)
-end)
-
-test.case("scales that overflow stop the step and name the bone", function()
-  local s = skeleton.new { name = "giant" }
-  for bone = 1, 6 do
-    s:add { parent = bone > 1 and bone - 1 or nil, offset = X, scale = 1e12 }
-  end
-  test.fails(engine.step, 'bone "bone5" of skeleton "giant"')
 end)
