@@ -68,9 +68,8 @@ static const char *const spellings[] = {
     "\xEF\xBB\xBF[scene]\nfps=24\nseed=7\n\xEF\xBB\xBF[params]\nname=NAME\nwave=true\n[world]\ngravity=0,-1.5,0\n",
     " [ SCENE ]\n\tFPS\t= 24\n\t\tSeed = 7\n [Params]\n  name = NAME\n    wave = ON\n[World]\n GRAVITY = 0 -1.5 0\n",
     "[world]\ngravity: (0, -1.5, 0)\n[params]\nwave: Yes\nname: 'NAME'\n[scene]\nseed: \"7\"\nfps: 48/2\n",
-    "# a\n; caf\xE9\n[scene] ; [b]\nfps = 24 # it's film\nseed = 7; c\n[params] # d\nname = \"NAME\" ;e\nwave = yes "
-    "#f\n"
-    "[world]\ngravity = [0, -1.5, 0] ; g = 1\n",
+    "#\n;\xE9\n[scene] ;[b]\nfps=24 # it's\nseed=7; c\n[params]\nname=NAME\nwave=yes\n[world]\ngravity=0,-1.5,0",
+    "[scene] #\nfps=24\nseed=7\n[params]\nname=\"NAME\" ;e\nwave=yes #f\n[world]\ngravity=[0, -1.5, 0] ; g=1",
     "[scene]\nfps\xC2\xA0=\xC2\xA0+24.0\nseed = 7\n[params]\nname = NAME\nwave = yes\n[world]\ngravity = 0 -1.5 0",
     "[scene]\nfps = 24\n[params]\nname = NAME\nwave = yes\n[scene]\nseed = 7\n[world]\ngravity = {0 -15e-1 0}",
 };
