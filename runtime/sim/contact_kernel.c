@@ -6,8 +6,8 @@
 enum { CREASE_ROUNDS = 6 };
 static const float SETTLED = 1e-4f; /* metres: a smaller push is no reason to go round again */
 
-/* The share of its tie that a point is expected to use in getting out. Short of 1, so that the tie is not taut. */
-static const float USABLE_REACH = 0.8f;
+/* The length of body that it is given to get out from a buried pin, over the pin's depth. */
+static const float WAY_OUT = 2;
 
 static const float ROOT_THREE = 1.7321f;
 static const float REGION_SLACK = 0.05f; /* of its size */
@@ -19,7 +19,11 @@ typedef struct Bounds {
 
 /* A run of points in a pass. */
 typedef struct Run {
+    Lanes leeway[CONTACT_RUN]; /* by block, found on its first contact */
+    bool has_leeway[CONTACT_RUN];
     const ContactPoints *points;
+    const ColliderBlock *blocks; /* with their hits */
+    int block_count;
     int first, end;
     float seconds;
     float travel;
@@ -132,21 +136,40 @@ LANES_INLINE bool find_hits(Contacts *contacts, const Bounds *bounds)
     return any != 0;
 }
 
-/* How deep in the shape each point may stay, for being tied to a place inside it. */
-LANES_INLINE Lanes allowed_depth(ShapeType type, const PlacedShape *shape, const ContactPoints *points, int i)
+LANES_INLINE Lanes3 gather_pins(const ContactPoints *points, int i)
 {
-    const TetherBlock *tether = &points->tethers[i];
-    const Lanes zero = lanes_splat(0), reach = tether->reach * USABLE_REACH;
-    const bool is_round = type == SHAPE_CAPSULE;
-    const unsigned tied = lanes_bits(lanes_less(reach, is_round ? shape->radius : lanes_splat(INFINITY)));
-    if (!tied)
-        return zero;
-    Lanes3 anchor = {zero, zero, zero};
+    Lanes3 pins = lanes3_splat(0, 0, 0);
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        const Float4 pin = points->anchors[tether->anchors[lane]];
-        lanes3_set(&anchor, lane, (Float3){pin.x, pin.y, pin.z});
+        const Float4 pin = points->anchors[points->tethers[i].anchors[lane]];
+        lanes3_set(&pins, lane, (Float3){pin.x, pin.y, pin.z});
     }
-    return lanes_max(-shape_separation(type, shape, lanes3_sub(anchor, shape->position)).distance - reach, zero);
+    return pins;
+}
+
+/* How deep in any collider a block's points may stay, for being tied to a pin that is buried. It is one depth for all
+ * colliders, since where they overlap, the way out of one leads into another. */
+static void find_leeway(Run *run, int i)
+{
+    const Lanes reach = run->points->tethers[i].reach;
+    Lanes3 pins = lanes3_splat(0, 0, 0);
+    Lanes burial = lanes_splat(0);
+    bool has_pins = false;
+    for (const ColliderBlock *block = run->blocks; block < run->blocks + run->block_count; block++) {
+        for (unsigned hits = block->hits; hits; hits &= hits - 1) {
+            const int lane = __builtin_ctz(hits);
+            const ShapeType type = block->colliders[lane]->shape.type;
+            const float deepest = type == SHAPE_SPHERE || type == SHAPE_CAPSULE ? block->radius[lane] : INFINITY;
+            if (!lanes_bits(lanes_less(reach, lanes_splat(WAY_OUT * deepest))))
+                continue;
+            if (!has_pins)
+                pins = gather_pins(run->points, i);
+            has_pins = true;
+            const PlacedShape shape = placed_shape(block, lane);
+            burial = lanes_max(-shape_separation(type, &shape, lanes3_sub(pins, shape.position)).distance, burial);
+        }
+    }
+    run->leeway[i - run->first] = lanes_max(WAY_OUT * burial - reach, lanes_splat(0));
+    run->has_leeway[i - run->first] = true;
 }
 
 typedef struct Response {
@@ -180,7 +203,7 @@ LANES_INLINE void apply(ParticleBlock *particles, LaneMask touching, const Respo
 }
 
 /* A run against one collider. Returns a bit for each point that was pushed far. */
-LANES_INLINE uint32_t collide_shape(ShapeType type, const Run *run, const ColliderBlock *block, int lane)
+LANES_INLINE uint32_t collide_shape(ShapeType type, Run *run, const ColliderBlock *block, int lane)
 {
     const ContactPoints *points = run->points;
     const PlacedShape shape = placed_shape(block, lane);
@@ -192,13 +215,15 @@ LANES_INLINE uint32_t collide_shape(ShapeType type, const Run *run, const Collid
         const LaneMask near = shape_is_near(type, &shape, offset, margin) & is_free(&points->blocks[i]);
         if (!lanes_bits(near))
             continue;
+        if (points->tethers && !run->has_leeway[i - run->first])
+            find_leeway(run, i);
         const Lanes3 surface =
             lanes3_add(lane_vector(block->velocity, lane), lanes3_cross(lane_vector(block->spin, lane), offset));
         const Lanes3 relative = lanes3_sub(points->blocks[i].velocity, surface);
         Separation gap =
             shape_separation(type, &shape, lanes3_sub(offset, lanes3_scale(relative, lanes_splat(run->seconds))));
         if (points->tethers)
-            gap.distance += allowed_depth(type, &shape, points, i);
+            gap.distance += run->leeway[i - run->first];
         const Response response = respond(gap, relative, block->friction[lane], run->seconds);
         apply(&points->blocks[i], near & lanes_less(lanes_splat(0), response.push), &response);
         pushed |= lanes_bits(near & lanes_less(lanes_splat(SETTLED), response.push)) << (i - run->first) * LANE_COUNT;
@@ -207,7 +232,7 @@ LANES_INLINE uint32_t collide_shape(ShapeType type, const Run *run, const Collid
 }
 
 /* Each case is compiled for its own shape. A sphere is a capsule of no length. */
-LANES_INLINE uint32_t collide(const Run *run, const ColliderBlock *block, int lane)
+LANES_INLINE uint32_t collide(Run *run, const ColliderBlock *block, int lane)
 {
     switch (block->colliders[lane]->shape.type) {
     case SHAPE_PLANE:
@@ -222,11 +247,10 @@ LANES_INLINE uint32_t collide(const Run *run, const ColliderBlock *block, int la
 }
 
 /* Says whether a point was pushed by more than one collider. */
-static bool collide_hits(const Contacts *contacts, const Run *run)
+static bool collide_hits(Run *run)
 {
     uint32_t once = 0, twice = 0;
-    for (int i = 0; i < lanes_needed(contacts->near_count); i++) {
-        const ColliderBlock *block = &contacts->blocks[i];
+    for (const ColliderBlock *block = run->blocks; block < run->blocks + run->block_count; block++) {
         for (unsigned hits = block->hits; hits; hits &= hits - 1) {
             const uint32_t pushed = collide(run, block, __builtin_ctz(hits));
             twice |= once & pushed;
@@ -241,7 +265,7 @@ void KERNEL(contacts_solve)(Contacts *contacts, const ContactPoints *points, int
     if (contacts->set->count == 0 || !(pass.seconds > 0))
         return;
     place_blocks(contacts, pass);
-    Run run = {.points = points, .seconds = pass.seconds};
+    Run run = {.points = points, .blocks = contacts->blocks, .seconds = pass.seconds};
     for (run.first = first; run.first < end; run.first = run.end) {
         run.end = int_min(run.first + CONTACT_RUN, end);
         const Bounds bounds = bound_points(points, run.first, run.end, pass.seconds);
@@ -250,7 +274,9 @@ void KERNEL(contacts_solve)(Contacts *contacts, const ContactPoints *points, int
         if (!find_hits(contacts, &bounds))
             continue;
         run.travel = bounds.travel;
-        for (int round = 1; collide_hits(contacts, &run) && round < CREASE_ROUNDS; round++)
+        run.block_count = lanes_needed(contacts->near_count);
+        memset(run.has_leeway, 0, sizeof run.has_leeway);
+        for (int round = 1; collide_hits(&run) && round < CREASE_ROUNDS; round++)
             continue;
     }
 }
