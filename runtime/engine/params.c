@@ -38,6 +38,17 @@ static bool may_have_decimal_comma(Span span, bool bracketed)
     return tight > 0 && (others > 0 || (tight == 1 && !bracketed));
 }
 
+/* No item of a list starts with a needless zero, as the groups of "1,000,000" do. */
+static bool has_grouped_digits(Span span)
+{
+    if (!holds_only(span, "0123456789+-,."))
+        return false;
+    for (const char *here = span.start + 1; here + 2 < span.start + span.length; here++)
+        if (is_digit(here[-1]) && here[0] == ',' && here[1] == '0' && is_digit(here[2]))
+            return true;
+    return false;
+}
+
 static bool is_any_of(const char *text, const char *const *words)
 {
     while (*words && !text_equal_ignoring_case(text, *words))
@@ -135,6 +146,8 @@ static bool read_value(Arena *arena, Span span, int depth, Value *value, Error *
         const bool bracketed = span_unbracket(&span);
         if (may_have_decimal_comma(span, bracketed))
             return error_set(error, "seems to have a decimal comma; write a number as 1.5, and a list as 1, 5");
+        if (has_grouped_digits(span))
+            return error_set(error, "seems to have commas within a number; write 1000000 or 1e6");
         const bool has_commas = span_find_separator(span, ',') < span.length;
         if (!has_commas && is_row_of_numbers(span))
             return read_list(arena, span, false, depth, value, error);

@@ -179,6 +179,7 @@ START_TEST(mistakes_have_a_place_and_a_cause)
         {"[world]\ngravity = 0, -9,81", "decimal comma"},
         {"[params]\nx = 1,5", "scene.ini:2: [params] x seems to have a decimal comma"},
         {"[params]\nx = 0,5 2 1,5", "decimal comma"},
+        {"[params]\nx = 1,000,000", "commas within a number"},
         {"[params]\nx = 1,,2", "no item"},
         {"[params]\nx = nan", "finite"},
         {"[params]\nx = 1e999", "finite"},
