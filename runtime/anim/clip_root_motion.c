@@ -32,7 +32,7 @@ static bool split_travel(const Extraction *extraction, Track *in_place, Error *e
         return false;
     curve_transform(&extraction->motion->curves[TRACK_POSITION], &to_motion);
     curve_transform(&in_place->curves[TRACK_POSITION], &to_in_place);
-    return true;
+    return track_check_range(extraction->motion, error);
 }
 
 static bool split_pose(const Extraction *extraction, double time, Track *in_place, Error *error)

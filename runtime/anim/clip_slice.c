@@ -93,7 +93,7 @@ static bool slice_root_motion(const Track *motion, Slice slice, Clip *result, Er
     const Mat4 to_start = mat4_compose((Trs){quat_rotate(back, vec3_scale(start.translation, -1)), back, {1, 1, 1}});
     curve_transform(&result->root_motion->curves[TRACK_POSITION], &to_start);
     curve_turn(&result->root_motion->curves[TRACK_ROTATION], back, QUAT_IDENTITY);
-    return true;
+    return track_check_range(result->root_motion, error);
 }
 
 static void slice_events(Clip *clip, Slice slice, double whole_duration)

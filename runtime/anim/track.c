@@ -152,11 +152,10 @@ bool track_check_range(const Track *track, Error *error)
     for (int channel = 0; channel < TRACK_CHANNEL_COUNT; channel++) {
         const Curve *curve = &track->curves[channel];
         const int64_t count = (int64_t)curve->key_count * curve->width;
-        char label[TRACK_LABEL_SIZE];
         if (!are_in_range(curve->values, count) || !are_in_range(curve->in_tangents, count) ||
             !are_in_range(curve->out_tangents, count))
-            return error_set(error, "a %s key of bone %s would be beyond %g", track_channel_names[channel],
-                             track_label(label, track), LIMIT_MAGNITUDE);
+            return error_set(error, "a %s key of the result would be beyond %g", track_channel_names[channel],
+                             LIMIT_MAGNITUDE);
     }
     return true;
 }
@@ -185,7 +184,8 @@ static bool make_room(Curve *curve, const Key *key, Error *error)
         return true;
     Curve old = *curve, grown;
     old.width = key->width;
-    if (!curve_copy(&old, full ? curve->key_count + curve->key_count / 2 + 2 : curve->key_capacity, tangents, &grown, error))
+    if (!curve_copy(&old, full ? curve->key_count + curve->key_count / 2 + 2 : curve->key_capacity, tangents, &grown,
+                    error))
         return false;
     curve_free(&old);
     *curve = grown;

@@ -135,7 +135,11 @@ end)
 
 test.case("the character stays upright and in place, and the motion puts it back", function()
   local tilted = quat.euler(-QUARTER, 0.3, 0.2)
-  for _, top in ipairs { false, { rotation = tilted, scale = { 0.1, 0.1, 0.1 } }, { rotation = tilted, scale = { -1, 1, 1 } } } do
+  for _, top in ipairs {
+    false,
+    { rotation = tilted, scale = { 0.1, 0.1, 0.1 } },
+    { rotation = tilted, scale = { -1, 1, 1 } },
+  } do
     for _, yaw in ipairs { true, false } do
       local s, c = walker(function(t)
         local place, turn = arc(t)
@@ -179,4 +183,9 @@ test.case("root motion is taken once, from a bone that has keys", function()
   test.fails(function()
     c:extract_root_motion("root"):extract_root_motion "root"
   end, "extracted")
+  c:track("root"):add_position_key(0, X * -1e12)
+  c:track("root"):add_position_key(1, X * 1e12)
+  test.fails(function()
+    c:extract_root_motion "root"
+  end, "would be beyond")
 end)
