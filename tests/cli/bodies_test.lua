@@ -1,0 +1,92 @@
+local shell = require "shell"
+local test = require "anim.test"
+
+local BODIES = [[
+[scene]
+frame_end = 8
+[world]
+floor = 0
+wind = 1, 0, 2
+[rope line]
+pin = 1..2
+pin = 21
+length = 1.5
+to = 1, 1, 0
+[cloth sheet]
+origin = 0, 1, 0
+pin = top
+stiffness = 0.02
+tear = 0.4
+self_collide = yes
+[cloth patch]
+mesh = wedge.obj
+origin = 0, 1, 0
+pin = left
+[blob drop]
+center = 0, 0.6, 0
+[jelly wedge]
+mesh = wedge.obj
+position = 0, 0.1, 0
+]]
+
+local WEDGE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+
+test.case("every kind has a section, and one digest across threads and vector paths", function()
+  local folder <close> = shell.folder { ["all.ini"] = BODIES, ["wedge.obj"] = WEDGE }
+  folder:run "all.ini --threads 1"
+  folder:run "all.ini --threads 2 --simd baseline -o other.bake"
+  test.equal(folder:digest "other.bake", folder:digest "all.bake")
+  local baked = bake.open(folder:path "all.bake")
+  test.equal(baked:get("line/points", 8)[2], baked:get("line/points", 0)[2])
+  test.equal(baked:get("line/points", 8)[21], vec3(1, 1, 0))
+  assert(#baked:get("sheet/torn", 8) > 0)
+end)
+
+test.case("a replay gives each body its points and tears, and stands in for those that are missing", function()
+  local script = [[
+    function reset()
+      soft.cloth { name = "sheet", origin = { 0, 1, 0 }, pin = "top", stiffness = 0.02, tear = 0.4 }
+    end
+    function compute()
+      if engine.frame == 2 then
+        rope.new { name = "late", pin = 1 }
+        soft.cloth { name = "rag", pin = "top", stiffness = 0.02, tear = 0.4 }
+      end
+    end
+    function view()
+      if engine.frame == engine.frame_end then
+        local stats, late = soft.stats(), engine.objects.late
+        print(stats.points, stats.torn, ("%.4f %.4f"):format(stats.stretch, late:point(#late).y))
+      end
+    end
+  ]]
+  local folder <close> = shell.folder { ["tear.lua"] = script }
+  local computed = folder:run("tear.lua --set scene.frame_end=12").out
+  local digest = folder:digest "tear.bake"
+  assert(computed:match "^512\t[1-9]", computed)
+  test.equal(folder:run("tear.lua --set scene.frame_end=12 --replay").out, computed)
+  test.equal(folder:digest "tear.bake", digest)
+end)
+
+test.case("a wrong pin or attachment names its line", function()
+  local folder <close> = shell.folder {
+    ["pin.ini"] = "[cloth cape]\npin = top\npin = 300\n",
+    ["attach.ini"] = "[skeleton fox]\n[rope leash]\nattach = 21 -> fax:neck\n",
+  }
+  folder:refuses("pin.ini", "pin.ini:3: [cloth cape] pin names point 300, but the points are 1 to 256")
+  folder:refuses("attach.ini", "attach.ini:3: [rope leash] attach", "fax")
+end)
+
+test.case("a body that blows up stops the run with its name, point and frame", function()
+  local folder <close> = shell.folder {
+    ["storm.lua"] = [[
+      soft.cloth { name = "sail", pin = 1, tear = 1, drag = 1e12 }
+      function compute()
+        if engine.frame == 3 then
+          world.wind, world.gravity, engine.time_scale = { 1e12, 0, 1e12 }, { 0, 1e12, 0 }, 1e5
+        end
+      end
+    ]],
+  }
+  folder:refuses("storm.lua", 'cloth "sail": point', "no longer finite", "frame")
+end)
