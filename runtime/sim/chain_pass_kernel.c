@@ -6,10 +6,13 @@
 
 /* A link pulls along where it lay this far through the pass. At 0 no energy is lost, as in SHAKE; at 1 a pendulum
  * visibly runs down. A little takes out the shortest waves. */
-#define PULL_TIME 0.25F
+#define PULL_TIME 0.125F
 
 /* Past this, sideways waves cross more than a link in a pass, and grow. A span that needs more stretches instead. */
 #define MOST_TENSION 0.5F
+
+/* A link that pulls along where it lies now is stable up to only this share of that. */
+#define VIOLENT_SHARE 0.5F
 
 LANES_INLINE LaneMask is_present(Lanes give)
 {
@@ -84,11 +87,12 @@ static void measure_links(ChainRow *rows, int count, Lanes seconds)
         const Lanes square = lanes3_dot(span, span);
         /* Where a link has changed by much of its length, where it lay says nothing of where it should pull. */
         const LaneMask is_gentle = lanes_less(lanes3_dot(change, change) * lanes_splat(4), square);
-        const Lanes3 line = lanes3_keep(present, lanes3_sub(span, lanes3_keep(is_gentle, change)));
+        const Lanes share = lanes_keep(present, lanes_select(is_gentle, lanes_splat(1), lanes_splat(VIOLENT_SHARE)));
+        const Lanes3 line = lanes3_scale(lanes3_sub(span, lanes3_keep(is_gentle, change)), share);
         rows[i].vector = line;
         rows[i].near = lanes3_dot(line, before) * a->weight;
         rows[i].far = (a->weight + b->weight + rows[i].link.give) * lanes3_dot(line, line) + lanes_splat(1e-30F);
-        rows[i].tension = lanes_keep(present, square - rows[i].link.rest * lanes_sqrt(square));
+        rows[i].tension = lanes_keep(present, share * (square - rows[i].link.rest * lanes_sqrt(square)));
         before = line;
     }
 }

@@ -80,13 +80,14 @@ end)
 test.case("a body that blows up stops the run with its name, point and frame", function()
   local folder <close> = shell.folder {
     ["storm.lua"] = [[
-      soft.cloth { name = "sail", pin = 1, tear = 1, drag = 1e12 }
+      local sail = soft.cloth { name = "sail", columns = 2, rows = 2, cell = 1e-6, stiffness = 0, shear = 0, drag = 1e-30 }
       function compute()
         if engine.frame == 3 then
-          world.wind, world.gravity, engine.time_scale = { 1e12, 0, 1e12 }, { 0, 1e12, 0 }, 1e5
+          sail:pin(1, { 1e12, 0, 0 })
+          world.gravity, engine.time_scale = { 0, 1e12, 0 }, 3000
         end
       end
     ]],
   }
-  folder:refuses("storm.lua", 'cloth "sail": point', "no longer finite", "frame")
+  folder:refuses("storm.lua --set scene.frame_end=5", 'cloth "sail": point', "no longer finite", "frame")
 end)

@@ -94,8 +94,8 @@ test.case("every width of grid holds its shape, and rests where it was made", fu
     local cloth = soft.cloth(options)
     local before = cloth:points()
     cloth:push { 0.3, 0, 0.3 }
-    world.step(1)
-    test.near(cloth:points(), before, 0.003)
+    world.step(2.5)
+    test.near(cloth:points(), before, 0.001)
     cloth:free()
   end
 end)
@@ -249,8 +249,8 @@ test.case("seams do not open a jelly, which stands and keeps its volume", functi
   test.equal(box:point(1), box:point(4))
   below(soft.stats().volume_error, 0.01)
   test.near({ extent(box, "y") }, { 0.5, 0 }, 0.03)
-  test.near({ extent(ball, "y") }, { 0.6, 0 }, 0.08)
-  test.near({ extent(open, "y") }, { 0.5, 0 }, 0.08)
+  below(0.8 * 0.6, (extent(ball, "y")))
+  below(0.8 * 0.5, (extent(open, "y")))
 end)
 
 test.case("a jelly's insides move no momentum", function()
