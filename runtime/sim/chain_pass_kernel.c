@@ -118,7 +118,16 @@ static Lanes find_tensions(ChainRow *rows, int count)
     return greatest;
 }
 
-/* Scales down each span, from one pin or tear to the next, to the tension that it can bear. */
+/* The tension of a link as a spring on its own, as stiff as is stable. */
+LANES_INLINE Lanes lone_tension(const ChainRow *row)
+{
+    const Lanes length = lanes3_length_above_zero(lanes3_sub(row[1].particle.position, row->particle.position));
+    return lanes_keep(is_present(row->link.give),
+                      (length - row->link.rest) / (length * (lanes_splat(4) + row->link.give)));
+}
+
+/* Scales down each span, from one pin or tear to the next, to the tension that it can bear. That also weakens what
+ * keeps its links equal, so plain springs make up the difference. */
 static void limit_tensions(ChainRow *rows, int count)
 {
     const Lanes most = lanes_splat(MOST_TENSION), zero = {0};
@@ -129,7 +138,8 @@ static void limit_tensions(ChainRow *rows, int count)
     }
     for (int i = 0; i + 1 < count; i++) {
         peak = lanes_select(lanes_less(zero, lanes_abs(rows[i].near)), peak, rows[i].peak);
-        rows[i].tension *= most / lanes_max(peak, most);
+        const Lanes share = most / lanes_max(peak, most);
+        rows[i].tension = rows[i].tension * share + lone_tension(&rows[i]) * (lanes_splat(1) - share);
     }
 }
 

@@ -80,10 +80,11 @@ end)
 test.case("a body that blows up stops the run with its name, point and frame", function()
   local folder <close> = shell.folder {
     ["storm.lua"] = [[
-      local sail = soft.cloth { name = "sail", columns = 2, rows = 2, cell = 1e-6, stiffness = 0, shear = 0, drag = 1e-30 }
+      local sail = soft.cloth { name = "sail", columns = 2, rows = 2, cell = 1e-6, stiffness = 0, shear = 0, drag = 1e-30, damping = 0 }
       function compute()
         if engine.frame == 3 then
           sail:pin(1, { 1e12, 0, 0 })
+          sail:pin(4, { 0, 0, 1e12 })
           world.gravity, engine.time_scale = { 0, 1e12, 0 }, 3000
         end
       end
