@@ -4,7 +4,7 @@
 ---is a value that lasts while something refers to it.
 ---@class Mesh
 ---@field name string? Its name as an object, or the one that its file gave it.
----@field color Color? A plain colour in place of its materials. Writable; nil until one is given.
+---@field color ColorLike? A plain colour in place of its materials. Writable; nil until one is given.
 ---@field bake boolean Of a named mesh: whether it is baked.
 ---@operator len: integer
 local Mesh = {}
@@ -46,7 +46,7 @@ function Mesh:free() end
 
 ---@class MeshOptions
 ---@field name? string Makes it an object of its own. Default: none.
----@field color? Color A plain colour in place of its materials. Default: none.
+---@field color? ColorLike A plain colour in place of its materials. Default: none.
 ---@field bake? boolean Whether a named mesh is baked. Default true.
 
 ---@class MeshListOptions: MeshOptions

@@ -12,7 +12,8 @@ static const char *const simd_choices[] = {[SIMD_CHOICE_AUTO] = "auto", [SIMD_CH
 static const Option common_rows[] = {
     OPTION(CommonOptions, threads, INTEGER, "N: the most threads to use; all the cores by default", .minimum = 1,
            .maximum = MOST_THREADS),
-    OPTION(CommonOptions, simd, CHOICE, "auto|baseline: the vector path; both give the same bits", .choices = simd_choices),
+    OPTION(CommonOptions, simd, CHOICE, "auto|baseline: the vector path; both give the same bits",
+           .choices = simd_choices),
     OPTION_NAMED("q", CommonOptions, quiet, BOOLEAN, "say nothing but results, warnings and errors"),
     OPTION_NAMED("v", CommonOptions, verbose, BOOLEAN, "say more"),
     OPTION(CommonOptions, help, BOOLEAN, "show how the command is used"),
@@ -31,7 +32,8 @@ Flag flag_describe(const Option *option)
         return flag;
     const size_t length = strcspn(option->help, " ");
     const bool named = length > 0 && option->help[length - 1] == ':' && option->help[length];
-    snprintf(flag.argument, sizeof flag.argument, "%.*s", named ? (int)length - 1 : FLAG_SIZE, named ? option->help : "VALUE");
+    snprintf(flag.argument, sizeof flag.argument, "%.*s", named ? (int)length - 1 : FLAG_SIZE,
+             named ? option->help : "VALUE");
     flag.help += named ? length + 1 : 0;
     return flag;
 }
@@ -56,7 +58,8 @@ static bool is_flag(const char *word)
 
 static bool append_help_hint(const CommandLine *line, Error *error)
 {
-    return error_append(error, "\nSee `runtime %s%s--help`.", line->named ? line->command->name : "", line->named ? " " : "");
+    return error_append(error, "\nSee `runtime %s%s--help`.", line->named ? line->command->name : "",
+                        line->named ? " " : "");
 }
 
 static bool refuse_flag(const CommandLine *line, const char *word, Arena *arena, Error *error)
@@ -93,21 +96,25 @@ static bool read_flag(CommandLine *line, char **words, int *at, void *definition
     return option_set(&spelled, &value, own ? definition : &line->common, &(OptionContext){.arena = arena}, error);
 }
 
-/* The command is the first word that is no common option. Returns its index, or 0 where none is named. */
+static const Command *command_named(const char *name)
+{
+    for (int i = 1; commands[i]; i++)
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    return NULL;
+}
+
+/* The command is the first word that is no common option; with no such word, it is the REPL. Returns its index, or 0
+ * where none is named. */
 static int find_command(CommandLine *line, int count, char **words)
 {
     int at = 1;
     for (const Option *option; at < count && (option = find_flag(&common_options, words[at])); at++)
         at += option->type != OPTION_BOOLEAN && !strchr(words[at], '=');
-    line->command = commands[0];
-    for (int i = 1; at < count && commands[i]; i++) {
-        if (strcmp(commands[i]->name, words[at]) == 0) {
-            line->command = commands[i];
-            line->named = true;
-            return at;
-        }
-    }
-    return 0;
+    const Command *named = at < count ? command_named(words[at]) : NULL;
+    line->named = named != NULL;
+    line->command = named ? named : at < count ? commands[0] : command_named("repl");
+    return named ? at : 0;
 }
 
 /* A first word with no extension that is no file was meant as a command. */
@@ -136,7 +143,8 @@ static bool check_operands(const CommandLine *line, Error *error)
     if (count < command->fewest_operands)
         error_format(error, "something is missing; the form is `%s`", buffer_text(&usage));
     else
-        error_format(error, "\"%s\" is one too many; the form is `%s`", line->invocation.operands[command->most_operands], buffer_text(&usage));
+        error_format(error, "\"%s\" is one too many; the form is `%s`",
+                     line->invocation.operands[command->most_operands], buffer_text(&usage));
     buffer_free(&usage);
     return append_help_hint(line, error);
 }
@@ -183,5 +191,6 @@ bool command_line_read(CommandLine *line, int count, char **words, Arena *arena,
             return false;
     }
     return line->common.help || line->common.version ||
-           (check_not_mistyped(line, error) && check_operands(line, error) && check_required(line, count, words, error));
+           (check_not_mistyped(line, error) && check_operands(line, error) &&
+            check_required(line, count, words, error));
 }

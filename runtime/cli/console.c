@@ -86,11 +86,12 @@ void console_attach(Console *console, Host *host, LogLevel level)
     host->progress = level >= LOG_NOTE && isatty(STDERR_FILENO) ? show_progress : NULL;
 }
 
-void console_error(const Host *host, const Error *error)
+void console_error(const Host *host, const Error *error, bool fatal)
 {
     const size_t start = strcspn(error->message, ":\n");
-    const bool has_place = error->message[start] == ':' && (memchr(error->message, '.', start) || memchr(error->message, '/', start));
+    const bool has_place =
+        error->message[start] == ':' && (memchr(error->message, '.', start) || memchr(error->message, '/', start));
     fflush(stdout);
     clear_bar(host->context);
-    fprintf(stderr, "%s%s\n", has_place ? "" : "runtime: ", error->message);
+    fprintf(stderr, "%s%s\n", has_place || !fatal ? "" : "runtime: ", error->message);
 }

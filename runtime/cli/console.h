@@ -4,7 +4,7 @@
 #include "core/host.h"
 
 typedef struct Console {
-    LogLevel level; /* the most that is said */
+    LogLevel level;   /* the most that is said */
     const char *task; /* of the bar */
     int first_done, last_done;
     double started, drawn; /* on the clock */
@@ -14,5 +14,6 @@ typedef struct Console {
 /* Makes the host speak through the console. */
 void console_attach(Console *console, Host *host, LogLevel level);
 
-/* Prints an error of the host's console. One that does not start with its place gets the program's name. */
-void console_error(const Host *host, const Error *error);
+/* Prints an error of the host's console. If it is `fatal` and does not start with its place, it gets the program's
+ * name. */
+void console_error(const Host *host, const Error *error, bool fatal);

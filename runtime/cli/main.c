@@ -15,7 +15,7 @@ static ExitStatus run(CommandLine *line, Host *host, Error *error)
         host->cpu.simd = SIMD_BASELINE;
     if (common->help) {
         Buffer help = {0};
-        command_write_help(line->command, &help);
+        command_write_help(line->named ? line->command : commands[0], &help);
         fputs(buffer_text(&help), stdout);
         buffer_free(&help);
         return EXIT_DONE;
@@ -44,7 +44,7 @@ int main(int count, char **words)
         status = EXIT_ERROR;
     }
     if (status == EXIT_ERROR) {
-        console_error(&host, &error);
+        console_error(&host, &error, true);
         status = error.interrupted || host.interrupt->raised ? EXIT_INTERRUPTED : EXIT_ERROR;
     }
     arena_free(&arena);

@@ -1,11 +1,11 @@
 /* runtime SCENE */
 #include "cli/run_options.h"
-#include "script/run.h"
+#include "cli/watch.h"
 
 typedef struct RunOptions {
     const char *output;
     Value set;
-    bool no_bake, force, replay, preview;
+    bool no_bake, force, replay, preview, watch;
 } RunOptions;
 
 static const Option rows[] = {
@@ -15,6 +15,7 @@ static const Option rows[] = {
     OPTION(RunOptions, force, BOOLEAN, "compute every frame, even if the bake is up to date"),
     OPTION(RunOptions, replay, BOOLEAN, "load the baked frames, and store what `view` draws on them now"),
     OPTION(RunOptions, preview, BOOLEAN, "a viewport run: it writes the pictures, and leaves the bake alone"),
+    OPTION(RunOptions, watch, BOOLEAN, "preview, and again whenever an input changes"),
 };
 
 static const OptionTable options = {OPTION_TABLE(RunOptions, rows)};
@@ -37,7 +38,8 @@ static void report(const Host *host, const RunResult *result)
     if (result->outcome == RUN_UP_TO_DATE)
         host_log(host, LOG_NOTE, "%s is up to date", result->bake_file);
     else if (*result->bake_file)
-        host_log(host, LOG_NOTE, "baked %s: %d frame%s, digest %s", result->bake_file, result->frame_count, plural, digest);
+        host_log(host, LOG_NOTE, "baked %s: %d frame%s, digest %s", result->bake_file, result->frame_count, plural,
+                 digest);
     else
         host_log(host, LOG_NOTE, "computed %d frame%s, and kept no bake", result->frame_count, plural);
 }
@@ -57,10 +59,10 @@ static ExitStatus run(const Invocation *invocation, Error *error)
         return EXIT_ERROR;
     }
     RunResult result;
-    return overrides_from(&given->set, invocation->arena, &request.overrides, error) &&
-                   run_scene(&request, invocation->host, &result, error)
-               ? EXIT_DONE
-               : EXIT_ERROR;
+    const bool done = overrides_from(&given->set, invocation->arena, &request.overrides, error) &&
+                      (given->watch ? watch_scene(request, invocation->host, error)
+                                    : run_scene(&request, invocation->host, &result, error));
+    return done ? EXIT_DONE : EXIT_ERROR;
 }
 
 const Command run_command = {

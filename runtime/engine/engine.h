@@ -71,6 +71,7 @@ struct Engine {
 
     Phase phase;
     bool world_advanced; /* in this step, by world.step */
+    double stop_due;     /* on the clock: when a frame that was asked to stop is broken off; or 0 */
     Random random;
     Records records;
     Frame frame;
@@ -103,8 +104,9 @@ void engine_reseed(Engine *engine);
 bool engine_set_field(Engine *engine, const Option *option, const Value *value, const OptionContext *context,
                       Error *error);
 
-/* Fails once the user has asked to stop, or the step has run out of time. */
-bool engine_continue(const Engine *engine, Error *error);
+/* Fails once the step has run out of time, or the user has asked to stop. A frame under way then gets a moment to
+ * finish, so that the scene is left whole. */
+bool engine_continue(Engine *engine, Error *error);
 
 /* The first frame, or the next. Errors say at which frame. */
 bool engine_step(Engine *engine, Error *error);

@@ -7,6 +7,7 @@
 #include <sys/time.h>
 
 #define LONGEST_WORLD_STEP (1.0 / 60)
+#define FINISHING_SECONDS 0.5
 #define LONGEST_ADVANCE 1e6 /* seconds */
 
 /* Seconds spent on the parts of a frame. */
@@ -47,11 +48,15 @@ static void time_step(const Engine *engine, bool running)
         interrupt->overdue = 0;
 }
 
-bool engine_continue(const Engine *engine, Error *error)
+bool engine_continue(Engine *engine, Error *error)
 {
     const Host *host = engine->stage.host;
-    if (!host_continue(host, error))
-        return false;
+    if (!host_continue(host, error)) {
+        if (engine->stop_due == 0)
+            engine->stop_due = clock_seconds() + FINISHING_SECONDS;
+        return engine->phase != PHASE_IDLE && clock_seconds() < engine->stop_due;
+    }
+    engine->stop_due = 0;
     if (host->interrupt && host->interrupt->overdue)
         return error_set(error, "the step took longer than [limits] step_seconds allows");
     return true;

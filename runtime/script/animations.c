@@ -241,7 +241,8 @@ static void rewind_all(void *context)
 
 Animations script_animations(Script *script)
 {
-    return (Animations){.context = script, .call = call, .save = save, .load = load, .find = find, .rewind = rewind_all};
+    return (Animations){
+        .context = script, .call = call, .save = save, .load = load, .find = find, .rewind = rewind_all};
 }
 
 static bool belongs_to_others(lua_State *L, Entry *entry)
@@ -341,6 +342,12 @@ static bool globals_are_used(lua_State *L, int globals)
     return used;
 }
 
+void add_globals(lua_State *L, int globals)
+{
+    if (has_any_hook(L, globals, false) && !globals_are_used(L, globals))
+        add_animation(L, globals, false);
+}
+
 void run_script_file(lua_State *L, const char *path)
 {
     push_new_globals(L);
@@ -361,7 +368,6 @@ void run_script_file(lua_State *L, const char *path)
     const int returned = lua_gettop(L);
     if (lua_istable(L, returned) && has_any_hook(L, returned, true))
         add_animation(L, returned, true);
-    if (has_any_hook(L, globals, false) && !globals_are_used(L, globals))
-        add_animation(L, globals, false);
+    add_globals(L, globals);
     lua_settop(L, globals - 1);
 }

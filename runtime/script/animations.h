@@ -16,6 +16,9 @@ const char *running_script_file(lua_State *L);
 /* Registers the table at `index` for the running script. Without `as_methods`, its functions get no `self`. */
 void add_animation(lua_State *L, int index, bool as_methods);
 
+/* Registers the hooks among the globals at that absolute index, unless the script has registered one itself. */
+void add_globals(lua_State *L, int globals);
+
 /* Those of the running script; and all. */
 void drop_own_animations(lua_State *L);
 void drop_all_animations(lua_State *L);

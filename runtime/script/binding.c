@@ -69,7 +69,8 @@ const char *push_placed(lua_State *L, const char *message)
     /* One with a traceback comes from a script further in, and has its place. */
     if (strstr(message, TRACEBACK_START) || !find_script(L, &frame, true))
         return lua_pushstring(L, message);
-    return lua_pushfstring(L, "%s:%d: %s", frame.source[0] == '@' ? frame.source + 1 : frame.short_src, frame.currentline, message);
+    return lua_pushfstring(L, "%s:%d: %s", frame.source[0] == '@' ? frame.source + 1 : frame.short_src,
+                           frame.currentline, message);
 }
 
 void raise_message(lua_State *L, const char *format, ...)
@@ -105,7 +106,8 @@ void raise_argument(lua_State *L, int index, const Error *error)
 void raise_wrong_type(lua_State *L, int index, const char *expected)
 {
     Error error;
-    error_format(&error, "must be a %s, not %s%s", expected, lua_isnoneornil(L, index) ? "" : "a ", type_name(L, index));
+    error_format(&error, "must be a %s, not %s%s", expected, lua_isnoneornil(L, index) ? "" : "a ",
+                 type_name(L, index));
     raise_argument(L, index, &error);
 }
 
@@ -167,6 +169,27 @@ void raise_no_field(lua_State *L, const char *subject, int key, const int *table
     error_format(&error, "%s has no field \"%s\"", subject, suggestion.wrong);
     suggestion_append(&suggestion, &error);
     raise_error(L, &error);
+}
+
+int push_members(lua_State *L, const int *tables, const OptionTable *options)
+{
+    lua_newtable(L);
+    const Option *option;
+    for (int i = 0; (option = options_at(options, i)); i++) {
+        lua_pushboolean(L, true);
+        lua_setfield(L, -2, option->name);
+    }
+    for (const int *table = tables; *table; table++) {
+        for (lua_pushnil(L); lua_next(L, *table); lua_pop(L, 1)) {
+            lua_pushvalue(L, -2);
+            if (table == tables)
+                lua_pushvalue(L, -2);
+            else
+                lua_pushboolean(L, true);
+            lua_rawset(L, -5);
+        }
+    }
+    return 1;
 }
 
 /* The closures below have the name and the table as upvalues. */

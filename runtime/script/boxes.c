@@ -125,6 +125,11 @@ static int set_box_field(lua_State *L)
     return setter(L);
 }
 
+static int box_members(lua_State *L)
+{
+    return push_members(L, (int[]){lua_upvalueindex(METHODS), lua_upvalueindex(GETTERS), 0}, NULL);
+}
+
 /* Another finaliser may still hold the box, so it loses its type too. */
 static int collect_box(lua_State *L)
 {
@@ -146,7 +151,8 @@ static void push_accessors(lua_State *L, const luaL_Reg *accessors)
 
 void define_box(lua_State *L, const BoxClass *class)
 {
-    static const luaL_Reg indexing[] = {{"__index", index_box}, {"__newindex", set_box_field}, {NULL, NULL}};
+    static const luaL_Reg indexing[] = {
+        {"__index", index_box}, {"__newindex", set_box_field}, {"__members", box_members}, {NULL, NULL}};
     Script *script = script_of(L);
     push_class_metatable(L, class->name);
     lua_pushlightuserdata(L, (void *)class);

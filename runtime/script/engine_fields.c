@@ -8,14 +8,14 @@
 #define GETTERS lua_upvalueindex(1)
 
 /* A getter that pushes one expression of `engine` and `timeline`. */
-#define DEFINE_GETTER(name, push, expression) \
-    static int get_##name(lua_State *L) \
-    { \
-        Engine *engine = engine_of(L); \
-        const Timeline *timeline = &engine->timeline; \
-        (void)timeline; \
-        push(L, expression); \
-        return 1; \
+#define DEFINE_GETTER(name, push, expression)                                                                          \
+    static int get_##name(lua_State *L)                                                                                \
+    {                                                                                                                  \
+        Engine *engine = engine_of(L);                                                                                 \
+        const Timeline *timeline = &engine->timeline;                                                                  \
+        (void)timeline;                                                                                                \
+        push(L, expression);                                                                                           \
+        return 1;                                                                                                      \
     }
 
 /* Frames may depend on what a script has read. */
@@ -235,6 +235,12 @@ static int set_engine_field(lua_State *L)
     return 0;
 }
 
+static int engine_members(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    return push_members(L, (int[]){1, GETTERS, 0}, &timeline_options);
+}
+
 static int engine_to_string(lua_State *L)
 {
     const Engine *engine = engine_of(L);
@@ -246,15 +252,33 @@ static int engine_to_string(lua_State *L)
 void set_engine_fields(lua_State *L)
 {
     static const luaL_Reg getters[] = {
-        {"frame", get_frame}, {"subframe", get_subframe}, {"fps", get_fps}, {"frame_start", get_frame_start},
-        {"frame_end", get_frame_end}, {"time", get_time}, {"delta_time", get_delta_time}, {"duration", get_duration},
-        {"is_first_frame", get_is_first_frame}, {"is_baked", get_is_baked}, {"bake_file", get_bake_file},
-        {"use_motion_blur", get_use_motion_blur}, {"rendering", get_rendering}, {"is_viewport", get_is_viewport},
-        {"seed", get_seed}, {"frame_seeds", get_frame_seeds}, {"scene", get_scene}, {"animations", get_animations},
-        {"objects", get_objects}, {"depsgraph", get_depsgraph}, {NULL, NULL},
+        {"frame", get_frame},
+        {"subframe", get_subframe},
+        {"fps", get_fps},
+        {"frame_start", get_frame_start},
+        {"frame_end", get_frame_end},
+        {"time", get_time},
+        {"delta_time", get_delta_time},
+        {"duration", get_duration},
+        {"is_first_frame", get_is_first_frame},
+        {"is_baked", get_is_baked},
+        {"bake_file", get_bake_file},
+        {"use_motion_blur", get_use_motion_blur},
+        {"rendering", get_rendering},
+        {"is_viewport", get_is_viewport},
+        {"seed", get_seed},
+        {"frame_seeds", get_frame_seeds},
+        {"scene", get_scene},
+        {"animations", get_animations},
+        {"objects", get_objects},
+        {"depsgraph", get_depsgraph},
+        {NULL, NULL},
     };
-    static const luaL_Reg metamethods[] = {
-        {"__index", index_engine}, {"__newindex", set_engine_field}, {"__tostring", engine_to_string}, {NULL, NULL}};
+    static const luaL_Reg metamethods[] = {{"__index", index_engine},
+                                           {"__newindex", set_engine_field},
+                                           {"__tostring", engine_to_string},
+                                           {"__members", engine_members},
+                                           {NULL, NULL}};
     lua_newtable(L);
     lua_newtable(L);
     luaL_setfuncs(L, getters, 0);

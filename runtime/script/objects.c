@@ -11,7 +11,7 @@ enum { CLASS = 1, METHODS, GETTERS };
 
 static int class_of_kind(const Script *script, const Kind *kind)
 {
-    for (int class = 0; class < script->object_class_count; class++)
+    for (int class = 0; class < script->object_class_count; class ++)
         for (const Kind *const *other = script->object_classes[class]->kinds; *other; other++)
             if (*other == kind)
                 return class;
@@ -23,7 +23,7 @@ static int class_of_value(lua_State *L, int index)
 {
     const Script *script = script_of(L);
     const void *metatable = metatable_address(L, index);
-    for (int class = 0; metatable && class < script->object_class_count; class++)
+    for (int class = 0; metatable && class < script->object_class_count; class ++)
         if (script->object_metatables[class] == metatable)
             return class;
     return -1;
@@ -249,6 +249,12 @@ static int object_to_string(lua_State *L)
     return 1;
 }
 
+static int object_members(lua_State *L)
+{
+    const OptionTable *options = lua_isnoneornil(L, 1) ? NULL : check_self(L)->kind->options;
+    return push_members(L, (int[]){lua_upvalueindex(METHODS), lua_upvalueindex(GETTERS), 0}, options);
+}
+
 static void push_methods(lua_State *L, const ObjectClass *class, int index)
 {
     lua_newtable(L);
@@ -269,7 +275,7 @@ void define_objects(lua_State *L, const ObjectClass *class)
 {
     static const luaL_Reg metamethods[] = {
         {"__index", index_object},        {"__newindex", set_object_field}, {"__len", object_length},
-        {"__tostring", object_to_string}, {NULL, NULL},
+        {"__tostring", object_to_string}, {"__members", object_members},    {NULL, NULL},
     };
     Script *script = script_of(L);
     const int index = script->object_class_count;

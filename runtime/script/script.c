@@ -14,7 +14,8 @@ static void stop_hook(lua_State *L, lua_Debug *frame)
     Error error;
     if (!engine_continue(engine_of(L), &error))
         raise_error(L, &error);
-    lua_sethook(L, NULL, 0, 0);
+    if (!host_of(L)->interrupt->raised)
+        lua_sethook(L, NULL, 0, 0);
 }
 
 /* From a signal handler, where lua_sethook is the one call that Lua allows. */

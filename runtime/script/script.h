@@ -11,8 +11,9 @@ typedef enum ScriptTable {
     TABLE_OBJECTS,    /* engine.objects */
     TABLE_ANIMATIONS, /* see animations.c */
     TABLE_MODULES,    /* see loader.c */
-    TABLE_FILES, /* a list of each script's globals, and its file under those */
+    TABLE_FILES,      /* a list of each script's globals, and its file under those */
     TABLE_SCRIPT,     /* the globals of the script that is running */
+    TABLE_PROMPT,     /* see prompt.c */
     SCRIPT_TABLE_COUNT,
 } ScriptTable;
 
@@ -65,7 +66,12 @@ const char *calling_file(lua_State *L);
 
 /* Raises "SUBJECT has no field KEY", with the nearest text key of the tables at the indexes, which end in 0, and of
  * `options`, which may be NULL. */
-_Noreturn void raise_no_field(lua_State *L, const char *subject, int key, const int *tables, const OptionTable *options);
+_Noreturn void raise_no_field(lua_State *L, const char *subject, int key, const int *tables,
+                              const OptionTable *options);
+
+/* For __members, a metamethod of our own that the REPL completes names from. Pushes a table that has the functions of
+ * the first of those tables, and `true` for every other name, and returns 1. */
+int push_members(lua_State *L, const int *tables, const OptionTable *options);
 
 /* Replaces the table on top of the stack with a view of it that cannot be written, and is strict. */
 void make_read_only(lua_State *L, const char *name);

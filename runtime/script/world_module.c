@@ -5,6 +5,7 @@
 #include "engine/colliders.h"
 #include "script/binding.h"
 #include "script/modules.h"
+#include "script/script.h"
 #include "script/springs_module.h"
 
 static int world_collider(lua_State *L)
@@ -130,8 +131,17 @@ static int world_tostring(lua_State *L)
     return 1;
 }
 
-static const luaL_Reg metamethods[] = {
-    {"__index", world_index}, {"__newindex", world_newindex}, {"__tostring", world_tostring}, {NULL, NULL}};
+static int world_members(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    return push_members(L, (int[]){1, 0}, &world_options);
+}
+
+static const luaL_Reg metamethods[] = {{"__index", world_index},
+                                       {"__newindex", world_newindex},
+                                       {"__tostring", world_tostring},
+                                       {"__members", world_members},
+                                       {NULL, NULL}};
 
 static int collider_teleport(lua_State *L, Object *self)
 {

@@ -1,0 +1,175 @@
+-- `runtime SCENE`: the ways to write a script, what is baked, and what goes wrong.
+local shell = require "shell"
+local test = require "anim.test"
+
+local SHORT = " --set scene.frame_end=3"
+
+test.case("the three ways to write a script give one bake", function()
+  local folder <close> = shell.folder {
+    ["globals.lua"] = "function reset() n = 0 end function compute() n = n + 1 engine.record('n', n) end",
+    ["table.lua"] = [[return { reset = function(self) self.n = 0 end,
+      compute = function(self) self.n = self.n + 1 engine.record('n', self.n) end }]],
+    ["added.lua"] = [[function reset() n = 0 end function compute() n = n + 1 engine.record('n', n) end
+      engine.go(compute, reset)]],
+  }
+  for _, name in ipairs { "globals", "table", "added" } do
+    folder:run(name .. ".lua" .. SHORT)
+    test.equal(bake.open(folder:path(name .. ".bake")):get("n", 3), { 4 })
+    test.equal(folder:digest(name .. ".bake"), folder:digest "globals.bake")
+  end
+end)
+
+test.case("a script that leaves nothing just runs", function()
+  local folder <close> = shell.folder { ["a.lua"] = "rope.new():free() print(params.word, params.n + 1)" }
+  local result = folder:run "a.lua --set params.word=hi --set params.n=2 -o deep/a.bake"
+  test.equal({ result.out, result.err, folder:exists "deep" }, { "hi\t3\n", "", false })
+end)
+
+test.case("each script has its own globals and modules, and paths are relative to it", function()
+  local folder <close> = shell.folder {
+    ["s/s.ini"] = "[scene]\nscript = a/main.lua\nscript = b/main.lua\nframe_end = 0",
+    ["s/a/main.lua"] = "mine = 1 print(require('util'), io.open('data.txt'):read 'a', dofile 'more.lua')",
+    ["s/a/util.lua"] = "return 'a'",
+    ["s/a/more.lua"] = "\xef\xbb\xbf#!/usr/bin/env runtime\r\nreturn mine\r\n",
+    ["s/a/data.txt"] = "data",
+    ["s/b/main.lua"] = "io.write(tostring(mine), require('util')) for name in require('lfs').dir '.' do io.write(' ', name) end",
+    ["s/b/util/init.lua"] = "return 'b'",
+    ["s/b/Z"] = "",
+  }
+  test.equal(folder:run("s/s.ini").out, "a\tdata\t1\nnilb . .. Z main.lua util")
+  test.equal(folder:exists "s.bake", true)
+end)
+
+test.case("records keep every digit, and the last of a frame counts", function()
+  local folder <close> = shell.folder {
+    ["a.lua"] = [[engine.subframes = 2
+      function compute()
+        engine.record("time", engine.time)
+        engine.record("path", { vec3(0.1, 2, 3), { 4, 5, engine.frame } })
+        if engine.frame == 2 then engine.record("turn", quat(0, 1, 0, 0)) end
+      end]],
+  }
+  folder:run("a.lua" .. SHORT)
+  local baked = bake.open(folder:path "a.bake")
+  test.equal(baked:get("time", 1), { 1 / 30 })
+  test.equal(baked:get("path", 3), { vec3(0.1, 2, 3), vec3(4, 5, 3) })
+  test.near(baked:get("turn", 2), { { 0, 1, 0, 0 } }, 0)
+end)
+
+test.case("a script may take its own steps, and save a frame itself", function()
+  local folder <close> = shell.folder {
+    ["plain.lua"] = "function compute() engine.record('f', engine.frame) end",
+    ["steps.lua"] = "engine.go(function() engine.record('f', engine.frame) end) engine.run(3) engine.seek(1)",
+    ["saves.lua"] = [[function compute()
+        engine.record('f', engine.frame)
+        assert(engine.is_baked and engine.bake_file == 'saves.bake' and engine.init_bake())
+        assert(engine.save_frame() and not engine.save_frame() and not engine.load_frame())
+      end]],
+  }
+  for _, name in ipairs { "plain", "steps", "saves" } do
+    folder:run(name .. ".lua" .. SHORT)
+    test.equal(folder:digest(name .. ".bake"), folder:digest "plain.bake")
+  end
+end)
+
+test.case("bad input exits 2 with its place and cause, and leaves the bake whole", function()
+  local good = "[scene]\nscript = a.lua\nframe_end = 5\n[rope line]\nlinks = 4\n"
+  local folder <close> = shell.folder { ["s.ini"] = good, ["a.lua"] = "", ["cut.glb"] = "glTF\2\0\0\0\255\0\0\0" }
+  folder:run "s.ini"
+  local before = folder:read "s.bake"
+  for _, case in ipairs {
+    { good .. "link = 3", "", 's.ini:6: [rope line] has no key "link"; did you mean "links"?' },
+    { good .. "[skeleton fox]\nfile = fox.glb", "", "s.ini:", "fox.glb", "No such file" },
+    { good .. "[skeleton fox]\nfile = cut.glb", "", "s.ini:", "cut.glb" },
+    { good, "local x =", "a.lua:1:", "unexpected symbol" },
+    { good, "\nfunction compute() assert(engine.frame < 4, 'boom') end", "a.lua:2:", "boom (at frame 4)", "traceback" },
+    { good, "function view() error {} end", "a.lua:1:", "a table, not text" },
+    { good, "function compute() os.exit(0) end", "a.lua:1: os.exit cannot end this run" },
+    { good, "\xff\xfep\0", "a.lua: it is UTF-16" },
+    { good, "function get_frame_data() return { f = print } end", "a.lua", "get_frame_data", '"f" holds a function' },
+    { good, "function compute() engine.record('line/points', 1) end", "line/points" },
+    { good, "local function f() return 1 + f() end function compute() f() end", "a.lua:1:", "stack overflow" },
+  } do
+    folder:write("s.ini", case[1])
+    folder:write("a.lua", case[2])
+    folder:refuses("s.ini --force", table.unpack(case, 3))
+    test.equal(folder:read "s.bake" == before, true)
+  end
+end)
+
+test.case("bad usage exits 2, and says what is wanted", function()
+  local folder <close> = shell.folder { ["a.lua"] = "rope.new()", ["notes.txt"] = "mine" }
+  folder:refuses("a.lua --forse", 'did you mean "--force"')
+  folder:refuses("dif a b", 'did you mean "diff"')
+  folder:refuses("diff a", "runtime diff A B")
+  folder:refuses("a.lua b.lua", '"b.lua" is one too many')
+  folder:refuses("a.lua --threads 0", "--threads must be from 1")
+  folder:refuses("a.lua --simd sse", '"auto" or "baseline"')
+  folder:refuses("a.lua -o", "-o needs FILE")
+  folder:refuses("missing.lua", "missing.lua", "No such file")
+  folder:refuses("a.lua -o notes.txt", "notes.txt")
+  test.equal(folder:read "notes.txt", "mine")
+  folder:refuses("--help >/dev/full", "standard output")
+end)
+
+test.case("every command has help, and the version names the vector path", function()
+  local folder <close> = shell.folder()
+  local overview = folder:run("--help").out
+  for command in ("repl info dump diff test verify export render sweep new"):gmatch "%S+" do
+    shell.contains(overview, "\n  " .. command .. " ")
+    shell.contains(folder:run(command .. " --help").out, "Usage: runtime " .. command)
+  end
+  local has_avx2 = shell.read("/proc/cpuinfo"):find " avx2 " ~= nil
+  test.equal(folder:run("--version").out:find "(avx2)" ~= nil, has_avx2)
+  test.equal(folder:run("--simd baseline --version").out:find "avx2", nil)
+end)
+
+test.case("timings go to standard error, and -q is quiet", function()
+  local folder <close> = shell.folder { ["a.lua"] = "rope.new() engine[params.field] = true" }
+  local verbose = folder:run("a.lua --no-bake --set params.field=VERBOSE" .. SHORT)
+  test.equal({ verbose.out, select(2, verbose.err:gsub("frame %d: [%d.]+ ms\n", "")) }, { "", 4 })
+  shell.contains(folder:run("a.lua --no-bake --set params.field=STEP_TIMES" .. SHORT).err, "ms (load ")
+  test.equal(folder:exists "a.bake", false)
+  test.equal(folder:run("a.lua -q --set params.field=VERBOSE" .. SHORT).err, "")
+end)
+
+test.case("[limits] ends a step that is stuck, even inside pcall and coroutines", function()
+  local folder <close> = shell.folder {
+    ["a.lua"] = [[function compute()
+        while engine.frame == 2 do pcall(coroutine.wrap(function() while true do end end)) end
+      end]],
+  }
+  folder:refuses("a.lua --set limits.step_seconds=0.2", "a.lua:2:", "step_seconds", "at frame 2")
+end)
+
+test.case("a scene of everything that stock Lua varies has one digest however it is run", function()
+  local folder <close> = shell.folder {
+    ["a.lua"] = [[
+      local cloth = soft.cloth { name = "cloth", columns = 96, rows = 96, cell = 0.01, origin = { 0, 2, 0 }, pin = { 96 } }
+      function compute()
+        local named, list, sum = {}, {}, 0
+        for i = 1, 300 do
+          named["key" .. i] = math.sin(i * 12.9898 + engine.time) + math.exp(i / 100) ^ math.random()
+          list[i] = { rank = math.random(4), index = i }
+        end
+        for _, value in pairs(named) do sum = sum * 0.99 + value end
+        table.sort(list, function(a, b) return a.rank < b.rank end)
+        for i, item in ipairs(list) do sum = sum + math.log(i * item.index) / i end
+        engine.record("sum", sum)
+        cloth:pin(1, { 0, 2, 0.01 * math.cos(sum) })
+      end]],
+  }
+  local digests = {}
+  for i, way in ipairs {
+    "runtime --threads 1",
+    "runtime --threads 1",
+    "runtime --threads 2",
+    "runtime --threads 3",
+    "runtime --simd baseline",
+    "GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-AVX2,-AVX runtime",
+  } do
+    test.equal(folder:sh(way .. " a.lua --force --set scene.frame_end=4").status, 0)
+    digests[i] = folder:digest "a.bake"
+    test.equal(digests[i], digests[1], way)
+  end
+end)
