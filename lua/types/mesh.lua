@@ -37,7 +37,7 @@ function Mesh:set_point(index, position) end
 function Mesh:translate(offset) end
 
 ---Transforms every point, normal and morph target, and returns the mesh. After a mirror it still faces outward.
----@param matrix mat4
+---@param matrix Mat4Like
 ---@return Mesh
 function Mesh:transform(matrix) end
 

@@ -246,6 +246,7 @@ test.case("a file that is cut short, or of another format, is refused by name", 
   local whole = { ["a.bvh"] = BVH:format("Z", "X", "Y"), ["a.fbx"] = FBX, ["a.dae"] = COLLADA }
   local folder <close> = shell.folder()
   local function refuses(name, text)
+    os.remove(folder:path(name)) -- overwriting would wait for the disk
     folder:write(name, text)
     test.fails(function()
       skeleton.load(folder:path(name))

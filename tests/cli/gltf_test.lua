@@ -250,6 +250,7 @@ test.case("every truncation is refused by name", function()
   local cases = { { "a.bin", file.bytes, "a.gltf" }, { "b.gltf", file:gltf "a.bin" }, { "c.glb", file:glb() } }
   for _, case in ipairs(cases) do
     for length = 0, #case[2] - 1 do
+      os.remove(folder:path(case[1])) -- overwriting would wait for the disk
       folder:write(case[1], case[2]:sub(1, length))
       test.fails(function()
         skeleton.load(folder:path(case[3] or case[1]))
