@@ -7,6 +7,7 @@ static const Vec3 sun_color = {0.92, 0.86, 0.76};
 static const Vec3 sky_color = {0.27, 0.31, 0.38}, bounce_color = {0.13, 0.125, 0.125};
 static const Vec3 ground_color = {0.135, 0.155, 0.19};
 static const Vec3 backdrop_top = {0.017, 0.022, 0.034}, backdrop_bottom = {0.052, 0.064, 0.090};
+static const Vec3 up = {0, 1, 0};
 static const double camera_light = 0.16, rim_light = 0.10, chequer_contrast = 0.07;
 static const double brightest = 2, shoulder = 0.8; /* light past the shoulder is squeezed in under white */
 
@@ -91,7 +92,8 @@ uint32_t lighting_surface(const Lighting *lighting, const Fragment *fragment, in
 
     const double facing_sun = vec3_dot(normal, view->light),
                  facing_camera = fabs(vec3_dot(normal, view->camera.forward));
-    const double sun = facing_sun > 0 ? facing_sun * shadow_sunlight(lighting->shadows, fragment->position, normal) : 0;
+    const double sun =
+        facing_sun > 0 ? facing_sun * shadow_sunlight(lighting->shadows, &fragment->position, &fragment->normal) : 0;
     Vec3 light = vec3_add_scaled(vec3_lerp(bounce_color, sky_color, 0.5 + 0.5 * normal.y), sun_color, sun);
     if (fragment->scenery) {
         const double depth = camera_space(&view->camera, fragment->position).z;
@@ -124,7 +126,7 @@ uint32_t lighting_backdrop(const Lighting *lighting, int x, int y)
 
     const double depth = (view->ground - origin.y) / ray.y;
     const Vec3 point = vec3_add_scaled(origin, ray, depth);
-    const double sun = shadow_sunlight(lighting->shadows, point, (Vec3){0, 1, 0});
+    const double sun = shadow_sunlight(lighting->shadows, &point, &up);
     const Vec3 lit = vec3_scale(vec3_add_scaled(lighting->ground_ambient, lighting->ground_sun, sun),
                                 chequer(view, point, depth, -ray.y));
     return pack(lighting, vec3_lerp(backdrop, lit, clearness(lighting, point)));

@@ -5,9 +5,13 @@
 
 #include <string.h>
 
+static const double faintest = 0.6; /* that thinness alone makes a mark, so that it shows in the smallest picture */
+
 Mark mark_style(Color color, double opacity, double width)
 {
-    return (Mark){.radius = fmax(width, 1) / 2, .opacity = opacity * fmin(width, 1), .color = picture_pack(color)};
+    return (Mark){.radius = fmax(width, 1) / 2,
+                  .opacity = opacity * scalar_clamp(width, faintest, 1),
+                  .color = picture_pack(color)};
 }
 
 bool mark_span(const Mark *mark, int y, int *from, int *to)

@@ -43,6 +43,20 @@ void picture_paste(Picture *picture, const Picture *part, int x, int y)
         memcpy(picture_pixel(picture, x, y + row), picture_pixel(part, 0, row), 3 * (size_t)part->width);
 }
 
+void picture_encode_blocks(const Picture *picture, Buffer *out)
+{
+    static const char upper_half_block[] = "\xE2\x96\x80";
+    for (int y = 0; y < picture->height; y += 2) {
+        for (int x = 0; x < picture->width; x++) {
+            const uint8_t *upper = picture_pixel(picture, x, y);
+            const uint8_t *lower = picture_pixel(picture, x, int_min(y + 1, picture->height - 1));
+            buffer_print(out, "\033[38;2;%d;%d;%d;48;2;%d;%d;%dm%s", upper[0], upper[1], upper[2], lower[0], lower[1],
+                         lower[2], upper_half_block);
+        }
+        buffer_print(out, "\033[0m\n");
+    }
+}
+
 static void take_bytes(png_structp png, png_bytep data, size_t size)
 {
     buffer_write(png_get_io_ptr(png), data, size);

@@ -32,6 +32,9 @@ void picture_fill(Picture *picture, Color color);
 /* Copies all of `part`, which must fit, with its top left corner at (x, y). */
 void picture_paste(Picture *picture, const Picture *part, int x, int y);
 
+/* Appends it as lines of half blocks in 24-bit colour, two pixels to a character, for a terminal. */
+void picture_encode_blocks(const Picture *picture, Buffer *out);
+
 /* Appends it as a PNG file. */
 bool picture_encode_png(const Picture *picture, Buffer *out, Error *error);
 bool picture_write_png(const Picture *picture, const char *path, Error *error);

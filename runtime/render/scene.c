@@ -8,7 +8,7 @@ static const Color kind_colors[FRAME_KIND_COUNT] = {
     [FRAME_SKELETON] = {0.87F, 0.84F, 0.78F}, [FRAME_MESH] = {0.80F, 0.80F, 0.82F},
     [FRAME_ROPE] = {0.95F, 0.76F, 0.40F},     [FRAME_CLOTH] = {0.90F, 0.32F, 0.27F},
     [FRAME_BLOB] = {0.33F, 0.72F, 0.95F},     [FRAME_JELLY] = {0.42F, 0.82F, 0.47F},
-    [FRAME_COLLIDER] = {0.50F, 0.55F, 0.62F},
+    [FRAME_COLLIDER] = {0.52F, 0.60F, 0.58F},
 };
 static const Color ink = {0.96F, 0.96F, 0.94F};
 static const Color bone_ink = {1.0F, 0.80F, 0.25F};
@@ -136,6 +136,20 @@ static bool add_skeleton(Scene *scene, const Frame *frame, const FrameObject *ob
                                              add_strokes(scene, &strokes, &style, object, error));
 }
 
+/* A blob is flat, but is lit as a dome. Normals that are linear in X and Y do not show how it was cut up. */
+static void swell(Mesh *fill)
+{
+    Vec3 center = {0, 0, 0};
+    double radius = 0;
+    for (int i = 0; i < fill->vertex_count; i++)
+        center = vec3_add_scaled(center, vec3_from_float3(fill->positions[i]), 1.0 / fill->vertex_count);
+    for (int i = 0; i < fill->vertex_count; i++)
+        radius += vec3_distance(center, vec3_from_float3(fill->positions[i])) / fill->vertex_count;
+    for (int i = 0; i < fill->vertex_count; i++)
+        fill->normals[i] =
+            float3_from_vec3((Vec3){fill->positions[i].x - center.x, fill->positions[i].y - center.y, 0.7 * radius});
+}
+
 static bool add_body(Scene *scene, const Frame *frame, const FrameObject *object, const DrawCommand *command,
                      Error *error)
 {
@@ -156,8 +170,11 @@ static bool add_body(Scene *scene, const Frame *frame, const FrameObject *object
     if (!(style.flags & DRAW_SHADED) && (rope || !(style.flags & DRAW_OCCLUDED)))
         return true;
     Surfaces surfaces;
-    return poser_surfaces(&scene->poser, frame, object, &surfaces, error) &&
-           add_solid(scene, surfaces.items, &style, object, error);
+    if (!poser_surfaces(&scene->poser, frame, object, &surfaces, error))
+        return false;
+    if (object->kind == FRAME_BLOB && surfaces.items->mesh.normals)
+        swell(&surfaces.items->mesh);
+    return add_solid(scene, surfaces.items, &style, object, error);
 }
 
 static bool add_object(Scene *scene, const Frame *frame, const FrameObject *object, const DrawCommand *command,
@@ -255,7 +272,9 @@ Finish solid_finish(const Solid *solid, int index)
         material->base_color =
             (Float4){color_to_linear(color.red), color_to_linear(color.green), color_to_linear(color.blue), 1};
         const FrameKind kind = solid->object ? solid->object->kind : FRAME_MESH;
-        material->roughness = kind == FRAME_JELLY ? 0.25F : kind == FRAME_CLOTH || kind == FRAME_COLLIDER ? 0.9F : 0.6F;
+        material->roughness = kind == FRAME_JELLY || kind == FRAME_BLOB       ? 0.3F
+                              : kind == FRAME_CLOTH || kind == FRAME_COLLIDER ? 0.9F
+                                                                              : 0.6F;
     }
     const float dimming = color_to_linear(solid->brightness);
     material->base_color.x *= dimming;

@@ -5,14 +5,18 @@
 #include "core/lanes.h"
 #include "core/memory.h"
 
-enum { SIDE = 768, FILTER = LANE_COUNT, BLOCK = 16, BLOCKS = SIDE / BLOCK, FADE_TEXELS = 24 };
+enum { SIDE = 768, FILTER = 8, BLOCK = 16, BLOCKS = SIDE / BLOCK, FADE_TEXELS = 24 };
 static const float nothing = -1e30F;
 static const double steepest_slope = 5, lift = 1.2; /* in texels */
 
-static Vec3 to_map(const ShadowMap *map, Vec3 point)
+static inline Vec3 along_axes(const ShadowMap *map, Vec3 vector)
 {
-    const Vec3 along = {vec3_dot(point, map->axes[0]), vec3_dot(point, map->axes[1]), vec3_dot(point, map->axes[2])};
-    return vec3_sub(vec3_scale(along, map->scale), map->origin);
+    return (Vec3){vec3_dot(vector, map->axes[0]), vec3_dot(vector, map->axes[1]), vec3_dot(vector, map->axes[2])};
+}
+
+static inline Vec3 to_map(const ShadowMap *map, Vec3 point)
+{
+    return vec3_sub(vec3_scale(along_axes(map, point), map->scale), map->origin);
 }
 
 /* The first texel whose centre is at or past a coordinate. */
@@ -103,7 +107,7 @@ static void fill_band(ShadowMap *map, const Scene *scene, Float3 *const *casters
 static bool aim(ShadowMap *map, const View *view, Error *error)
 {
     if (!map->heights) {
-        map->heights = NEW(float, SIDE *ROW, error);
+        map->heights = memory_new(SIDE, ROW * sizeof(float), error);
         map->touched = NEW(uint8_t, BLOCKS * BLOCKS, error);
         if (!map->heights || !map->touched)
             return false;
@@ -148,38 +152,50 @@ void shadow_free(ShadowMap *map)
     free(map->touched);
 }
 
-static bool is_touched(const ShadowMap *map, int x, int y)
+static bool is_touched(const ShadowMap *map, size_t x, size_t y)
 {
-    const uint8_t *upper = map->touched + (size_t)(y / BLOCK * BLOCKS);
-    const uint8_t *lower = map->touched + (size_t)((y + FILTER - 1) / BLOCK * BLOCKS);
-    const int left = x / BLOCK, right = (x + FILTER - 1) / BLOCK;
+    const uint8_t *upper = map->touched + y / BLOCK * BLOCKS;
+    const uint8_t *lower = map->touched + (y + FILTER - 1) / BLOCK * BLOCKS;
+    const size_t left = x / BLOCK, right = (x + FILTER - 1) / BLOCK;
     return upper[left] | upper[right] | lower[left] | lower[right];
 }
 
-double shadow_sunlight(const ShadowMap *map, Vec3 point, Vec3 normal)
+/* Half of the filter's columns: the weighted sum, over its rows, of the texels that stand above a plane. `columns` and
+ * `first_row` are measured from the lit point, where the plane is at `height`. */
+static inline HalfLanes shaded_columns(const float *heights, HalfLanes columns, float first_row, float height,
+                                       float across, float down)
 {
-    const Vec3 tilt = {vec3_dot(normal, map->axes[0]), vec3_dot(normal, map->axes[1]), vec3_dot(normal, map->axes[2])};
-    const Vec3 place = vec3_add_scaled(to_map(map, point), tilt, lift);
+    const HalfLanes tent = 0.5F * FILTER - (HalfLanes)((HalfMask)columns & INT32_MAX);
+    HalfLanes plane = height + across * columns + down * first_row, row = (HalfLanes){0} + first_row, shaded = {0};
+#pragma GCC unroll 8
+    for (int i = 0; i < FILTER; i++, heights += ROW, plane += down, row += 1) {
+        HalfLanes texels;
+        memcpy(&texels, heights, sizeof texels);
+        shaded += (HalfLanes)((texels > plane) & (HalfMask)(0.5F * FILTER + (i < FILTER / 2 ? row : -row)));
+    }
+    return shaded * tent;
+}
+
+double shadow_sunlight(const ShadowMap *map, const Vec3 *point, const Vec3 *normal)
+{
+    const Vec3 tilt = along_axes(map, *normal), place = vec3_add_scaled(to_map(map, *point), tilt, lift);
     const double off_x = fabs(place.x - 0.5 * SIDE), off_y = fabs(place.y - 0.5 * SIDE);
     const double margin = 0.5 * SIDE - FILTER - (off_x > off_y ? off_x : off_y);
     if (!(margin > 0) || isnan(off_x))
         return 1;
-    const int x = (int)(place.x - 0.5) - FILTER / 2 + 1, y = (int)(place.y - 0.5) - FILTER / 2 + 1;
-    if (!is_touched(map, x, y))
+    const int x = (int)(place.x - 0.5) - (FILTER / 2 - 1), y = (int)(place.y - 0.5) - (FILTER / 2 - 1);
+    if (!is_touched(map, (size_t)x, (size_t)y))
         return 1;
 
-    const double run = 1 / (tilt.z > 1e-3 ? tilt.z : 1e-3);
-    const float across = (float)scalar_clamp(-tilt.x * run, -steepest_slope, steepest_slope);
-    const float down = (float)scalar_clamp(-tilt.y * run, -steepest_slope, steepest_slope);
-    const Lanes steps = {0.5F, 1.5F, 2.5F, 3.5F, 4.5F, 5.5F, 6.5F, 7.5F};
-    const Lanes columns = steps + (float)(x - place.x), rows = steps + (float)(y - place.y);
-    const Lanes row_weights = 0.5F * FILTER - lanes_abs(rows), plane = (float)(place.z + lift) + across * columns;
-    Lanes shaded = lanes_splat(0);
-    for (int row = 0; row < FILTER; row++) {
-        const Lanes heights = lanes_load(map->heights + (size_t)(y + row) * ROW + x);
-        shaded += lanes_keep(lanes_less(plane + down * rows[row], heights), lanes_splat(row_weights[row]));
-    }
+    const double run = -1 / (tilt.z > 1e-3 ? tilt.z : 1e-3);
+    const float across = (float)scalar_clamp(tilt.x * run, -steepest_slope, steepest_slope);
+    const float down = (float)scalar_clamp(tilt.y * run, -steepest_slope, steepest_slope);
+    const float first_row = (float)(y + 0.5 - place.y), height = (float)(place.z + lift);
+    const HalfLanes columns = (HalfLanes){0, 1, 2, 3} + (float)(x + 0.5 - place.x);
+    const float *heights = map->heights + (size_t)y * ROW + x;
+    const HalfLanes sums = shaded_columns(heights, columns, first_row, height, across, down) +
+                           shaded_columns(heights + 4, columns + 4, first_row, height, across, down);
     const double total_weight = FILTER * FILTER * FILTER * FILTER / 16.0;
-    const double shade = lanes_sum(shaded * (0.5F * FILTER - lanes_abs(columns))) / total_weight;
-    return 1 - shade * (margin < FADE_TEXELS - FILTER ? margin / (FADE_TEXELS - FILTER) : 1);
+    const double shade = ((sums[0] + sums[1]) + (sums[2] + sums[3])) / total_weight;
+    return 1 - (margin < FADE_TEXELS - FILTER ? shade * margin / (FADE_TEXELS - FILTER) : shade);
 }

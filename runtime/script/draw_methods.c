@@ -1,7 +1,5 @@
-/* s:draw, m:draw, b:draw and b:draw2d; and a bake's b:render. */
+/* s:draw, m:draw, b:draw and b:draw2d. */
 #include "bake/strokes.h"
-#include "render/render.h"
-#include "script/bake_module.h"
 #include "script/draw_module.h"
 #include "script/mesh_module.h"
 
@@ -119,20 +117,7 @@ static int draw_loose_mesh(lua_State *L)
     return finish_draw_call(L, &command, NULL, (StrokeCounts){.drawn = strokes.count});
 }
 
-static int render_opened_bake(lua_State *L)
-{
-    BakeReader *reader = check_bake(L, 1);
-    const char *path = check_path(L, 2);
-    RenderSettings settings;
-    check_options(L, 3, &render_options, "render", &settings);
-    Error error;
-    if (!render_bake(reader, path, &settings, host_of(L), &error))
-        raise_error(L, &error);
-    return 0;
-}
-
 const Method skeleton_draw_methods[] = {{"draw", draw_skeleton, READS}, {0}};
 const Method body_draw_methods[] = {{"draw", draw_body, READS}, {"draw2d", draw_body_2d, READS}, {0}};
 const Method mesh_draw_methods[] = {{"draw", draw_named_mesh, READS}, {0}};
 const luaL_Reg mesh_box_draw_methods[] = {{"draw", draw_loose_mesh}, {NULL, NULL}};
-const luaL_Reg bake_render_methods[] = {{"render", render_opened_bake}, {NULL, NULL}};

@@ -7,6 +7,8 @@
 extern const Method skeleton_draw_methods[], body_draw_methods[], mesh_draw_methods[];
 extern const luaL_Reg mesh_box_draw_methods[], bake_render_methods[];
 
+int render_snapshot(lua_State *L); /* engine.snapshot */
+
 typedef struct StrokeCounts {
     int64_t drawn, shed;
 } StrokeCounts;

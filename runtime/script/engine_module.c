@@ -3,16 +3,17 @@
 
 #include "core/limit.h"
 #include "script/animations.h"
+#include "script/draw_module.h"
 #include "script/edits.h"
 #include "script/library.h"
 #include "script/modules.h"
 #include "script/session.h"
 
-#define CHECK(call) \
-    do { \
-        Error error; \
-        if (!(call)) \
-            raise_error(L, &error); \
+#define CHECK(call)                                                                                                    \
+    do {                                                                                                               \
+        Error error;                                                                                                   \
+        if (!(call))                                                                                                   \
+            raise_error(L, &error);                                                                                    \
     } while (0)
 
 /* A script that steps by itself may also want to go back. */
@@ -114,8 +115,8 @@ static int get_evaluated(lua_State *L)
 {
     Error error;
     Stage *stage = stage_of(L);
-    Object *object = lua_type(L, 1) == LUA_TSTRING ? stage_require(stage, NULL, check_text(L, 1), &error)
-                                                    : check_object(L, 1, NULL);
+    Object *object =
+        lua_type(L, 1) == LUA_TSTRING ? stage_require(stage, NULL, check_text(L, 1), &error) : check_object(L, 1, NULL);
     /* After the step has computed, and where frames are loaded, everything is up to date already. */
     const Engine *engine = engine_of(L);
     const bool settled = engine->phase > PHASE_COMPUTE || engine->store.load;
@@ -183,10 +184,23 @@ static int reload(lua_State *L)
 void open_engine(lua_State *L)
 {
     static const luaL_Reg functions[] = {
-        {"step", step}, {"run", run}, {"seek", seek}, {"add", add}, {"reset", reset}, {"animation", animation},
-        {"go", go}, {"get_evaluated", get_evaluated}, {"record", record}, {"first_frame_reset", first_frame_reset},
-        {"init_bake", init_bake}, {"load_frame", load_frame}, {"save_frame", save_frame}, {"set", set},
-        {"reload", reload}, {NULL, NULL},
+        {"step", step},
+        {"run", run},
+        {"seek", seek},
+        {"add", add},
+        {"reset", reset},
+        {"animation", animation},
+        {"go", go},
+        {"get_evaluated", get_evaluated},
+        {"record", record},
+        {"first_frame_reset", first_frame_reset},
+        {"init_bake", init_bake},
+        {"load_frame", load_frame},
+        {"save_frame", save_frame},
+        {"set", set},
+        {"reload", reload},
+        {"snapshot", render_snapshot},
+        {NULL, NULL},
     };
     lua_newtable(L);
     set_functions(L, functions);

@@ -2,7 +2,29 @@
 
 #include "bake/diff.h"
 #include "core/file.h"
+#include "core/path.h"
 #include "core/temporary.h"
+#include "render/diff_picture.h"
+
+#include <string.h>
+
+/* Keeps GOLDEN-STEM.diff.png for as long as the golden differs, and appends what became of it to the report. */
+static void keep_picture(const GoldenCheck *check, const Diff *diff, const Host *host, Buffer *note)
+{
+    Buffer path = {0};
+    Error error;
+    buffer_write(&path, check->golden, strlen(check->golden) - strlen(path_extension(check->golden)));
+    buffer_print(&path, ".diff.png");
+    if (!buffer_check(&path, &error))
+        buffer_print(note, "  no picture: %s\n", error.message);
+    else if (diff->equal || check->update)
+        remove(buffer_text(&path));
+    else if (diff_picture_write(diff, buffer_text(&path), host, &error))
+        buffer_print(note, "  picture: %s\n", buffer_text(&path));
+    else
+        buffer_print(note, "  no picture: %s\n", error.message);
+    buffer_free(&path);
+}
 
 static bool compare(const GoldenCheck *check, const char *bake, const Host *host, Error *error)
 {
@@ -12,14 +34,19 @@ static bool compare(const GoldenCheck *check, const char *bake, const Host *host
     const DiffOptions options = {.tolerance = check->tolerance, .verify = true, .keep_errors = true};
     const bool compared = bake_diff_files(check->golden, bake, &options, host, &diff, error);
     const bool equal = compared && diff.equal;
+    Buffer note = {0};
+    if (compared)
+        keep_picture(check, &diff, host, &note);
     if (compared && !equal) {
         Buffer report = {0};
         diff.paths[1] = check->scene;
         diff_write_text(&diff, &report);
+        buffer_print(&report, "%s", buffer_text(&note));
         buffer_truncate(&report, report.size - 1);
         error_format(error, "%s", buffer_text(&report));
         buffer_free(&report);
     }
+    buffer_free(&note);
     diff_free(&diff);
     return equal;
 }
