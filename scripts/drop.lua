@@ -1,20 +1,25 @@
--- A blob and a jelly dropped on ramps. Pressure keeps the blob's area and the jelly's volume, however they are squashed.
-local bodies
+-- A blob and a jelly dropped into a trough. Pressure keeps the blob's area and the jelly's volume, however they are
+-- squashed. Bodies do not meet one another, so each has a lane of its own.
+local TILT = 0.35
 
-local function ramp(x, tilt)
-  world.collider { shape = "box", size = { 1, 0.06, 0.8 }, position = { x, 0.55, 0 }, rotation = quat.euler(0, 0, tilt) }
-end
+local blob, jelly
 
 function reset()
-  ramp(-1.1, -0.45)
-  ramp(1.1, 0.45)
-  bodies = {
-    soft.blob { name = "blob", center = { -1.2, 1.6, 0 }, points = 40, radius = 0.25, color = "#2f7fd0" },
-    soft.jelly { name = "jelly", mesh = mesh.sphere { radius = 0.25 }, position = { 1.2, 1.6, 0 }, color = "#e0457b" },
+  for side = -1, 1, 2 do
+    local rotation = quat.euler(0, 0, side * TILT)
+    local position = rotation * vec3(side * 0.8, -0.03, 0) + vec3(0, 0.06, 0)
+    world.collider { shape = "box", size = { 1.6, 0.06, 1.6 }, position = position, rotation = rotation }
+  end
+  blob = soft.blob { name = "blob", center = { -0.9, 1.3, 0.45 }, points = 40, radius = 0.25, color = "#2f7fd0" }
+  jelly = soft.jelly {
+    name = "jelly",
+    mesh = mesh.sphere { radius = 0.25 },
+    position = { 0.9, 1.3, -0.35 },
+    color = "#e0457b",
   }
 end
 
 function compute()
-  engine.record("area_error", bodies[1]:stats().area_error)
-  engine.record("volume_error", bodies[2]:stats().volume_error)
+  engine.record("area_error", blob:stats().area_error)
+  engine.record("volume_error", jelly:stats().volume_error)
 end

@@ -4,11 +4,6 @@ local noise = require "anim.noise"
 local gusts = noise.new { frequency = 0.6, amplitude = params.gusts or 7, octaves = 3 }
 local breeze = vec3(params.breeze or 8, 0, 0)
 
-local function blow()
-  local gust = gusts:vector(engine.time)
-  world.wind = breeze + vec3(gust.x, 0.3 * gust.y, gust.z)
-end
-
 function reset()
   world.collider { name = "pole", shape = "capsule", radius = 0.025, length = 2.2, position = { -0.035, 1.1, 0 } }
   soft.cloth {
@@ -23,5 +18,6 @@ function reset()
 end
 
 function compute()
-  blow()
+  local gust = gusts:vector(engine.time)
+  world.wind = breeze + vec3(gust.x, 0.3 * gust.y, gust.z)
 end

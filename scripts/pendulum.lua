@@ -24,7 +24,7 @@ function reset()
 end
 
 function view()
-  draw.line(pendulums[1]:point(1), pendulums[COUNT]:point(1), { size = 3 })
+  draw.line(pendulums[1]:point(1), pendulums[COUNT]:point(1), { width = 3 })
   for i, pendulum in ipairs(pendulums) do
     pendulum:draw()
     draw.point(pendulum:point(2), { size = 14, color = { i / COUNT, 0.45, 1 - i / COUNT } })

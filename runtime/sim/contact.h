@@ -30,6 +30,7 @@ typedef struct ContactBody {
     Vec3 origin;     /* in the world */
     double radius;   /* of each point */
     double friction; /* the coefficient of a contact is the geometric mean of this and the collider's */
+    bool is_strand;  /* a rope or a chain of bones */
 } ContactBody;
 
 /* Working memory for one thread. It holds no state that a result depends on. A zeroed one is ready to reserve. */

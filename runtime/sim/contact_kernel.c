@@ -6,8 +6,17 @@
 enum { CREASE_ROUNDS = 6 };
 static const float SETTLED = 1e-4f; /* metres: a smaller push is no reason to go round again */
 
-/* The length of body that it is given to get out from a buried pin, over the pin's depth. */
-static const float WAY_OUT = 2;
+/* Lengths of body from a buried pin, over the pin's depth. */
+typedef struct Escape {
+    float way_out; /* what it is given to get out in */
+    /* Within this, a point that is well inside already is left there. A leash that starts through a character would
+     * otherwise be wound round it, and be too short for that. */
+    float way_through;
+} Escape;
+
+/* A sheet covers what it is pinned to, so it leaves by the shortest way that is not taut. */
+static const Escape STRAND_ESCAPE = {2, 6}, SHEET_ESCAPE = {1.25F, 0};
+static const float WELL_INSIDE = 0.1F; /* of the pin's depth */
 
 static const float ROOT_THREE = 1.7321f;
 static const float REGION_SLACK = 0.05f; /* of its size */
@@ -17,13 +26,20 @@ typedef struct Bounds {
     float travel; /* the most that a point moved along any axis in the pass; the box allows for it */
 } Bounds;
 
+/* For a block's points, in metres. */
+typedef struct Leeway {
+    Lanes depth;      /* how deep they may stay */
+    Lanes left_below; /* how much deeper they are left alone */
+} Leeway;
+
 /* A run of points in a pass. */
 typedef struct Run {
-    Lanes leeway[CONTACT_RUN]; /* by block, found on its first contact */
+    Leeway leeway[CONTACT_RUN]; /* by block, found on its first contact */
     bool has_leeway[CONTACT_RUN];
     const ContactPoints *points;
     const ColliderBlock *blocks; /* with their hits */
     int block_count;
+    Escape escape;
     int first, end;
     float seconds;
     float travel;
@@ -150,6 +166,7 @@ LANES_INLINE Lanes3 gather_pins(const ContactPoints *points, int i)
  * colliders, since where they overlap, the way out of one leads into another. */
 static void find_leeway(Run *run, int i)
 {
+    const float farthest = fmaxf(run->escape.way_out, run->escape.way_through);
     const Lanes reach = run->points->tethers[i].reach;
     Lanes3 pins = lanes3_splat(0, 0, 0);
     Lanes burial = lanes_splat(0);
@@ -159,7 +176,7 @@ static void find_leeway(Run *run, int i)
             const int lane = __builtin_ctz(hits);
             const ShapeType type = block->colliders[lane]->shape.type;
             const float deepest = type == SHAPE_SPHERE || type == SHAPE_CAPSULE ? block->radius[lane] : INFINITY;
-            if (!lanes_bits(lanes_less(reach, lanes_splat(WAY_OUT * deepest))))
+            if (!lanes_bits(lanes_less(reach, lanes_splat(farthest * deepest))))
                 continue;
             if (!has_pins)
                 pins = gather_pins(run->points, i);
@@ -168,7 +185,9 @@ static void find_leeway(Run *run, int i)
             burial = lanes_max(-shape_separation(type, &shape, lanes3_sub(pins, shape.position)).distance, burial);
         }
     }
-    run->leeway[i - run->first] = lanes_max(WAY_OUT * burial - reach, lanes_splat(0));
+    const LaneMask may_thread = lanes_less(reach, run->escape.way_through * burial);
+    run->leeway[i - run->first] = (Leeway){lanes_max(run->escape.way_out * burial - reach, lanes_splat(0)),
+                                           lanes_select(may_thread, WELL_INSIDE * burial, lanes_splat(INFINITY))};
     run->has_leeway[i - run->first] = true;
 }
 
@@ -212,7 +231,7 @@ LANES_INLINE uint32_t collide_shape(ShapeType type, Run *run, const ColliderBloc
     uint32_t pushed = 0;
     for (int i = run->first; i < run->end; i++) {
         const Lanes3 offset = lanes3_sub(points->blocks[i].position, shape.position);
-        const LaneMask near = shape_is_near(type, &shape, offset, margin) & is_free(&points->blocks[i]);
+        LaneMask near = shape_is_near(type, &shape, offset, margin) & is_free(&points->blocks[i]);
         if (!lanes_bits(near))
             continue;
         if (points->tethers && !run->has_leeway[i - run->first])
@@ -222,8 +241,11 @@ LANES_INLINE uint32_t collide_shape(ShapeType type, Run *run, const ColliderBloc
         const Lanes3 relative = lanes3_sub(points->blocks[i].velocity, surface);
         Separation gap =
             shape_separation(type, &shape, lanes3_sub(offset, lanes3_scale(relative, lanes_splat(run->seconds))));
-        if (points->tethers)
-            gap.distance += run->leeway[i - run->first];
+        if (points->tethers) {
+            gap.distance += run->leeway[i - run->first].depth;
+            if (is_bounded)
+                near &= lanes_less(-gap.distance, run->leeway[i - run->first].left_below);
+        }
         const Response response = respond(gap, relative, block->friction[lane], run->seconds);
         apply(&points->blocks[i], near & lanes_less(lanes_splat(0), response.push), &response);
         pushed |= lanes_bits(near & lanes_less(lanes_splat(SETTLED), response.push)) << (i - run->first) * LANE_COUNT;
@@ -266,6 +288,7 @@ void KERNEL(contacts_solve)(Contacts *contacts, const ContactPoints *points, int
         return;
     place_blocks(contacts, pass);
     Run run = {.points = points, .blocks = contacts->blocks, .seconds = pass.seconds};
+    run.escape = contacts->body.is_strand ? STRAND_ESCAPE : SHEET_ESCAPE;
     for (run.first = first; run.first < end; run.first = run.end) {
         run.end = int_min(run.first + CONTACT_RUN, end);
         const Bounds bounds = bound_points(points, run.first, run.end, pass.seconds);

@@ -141,6 +141,7 @@ ContactPoints slice_begin_contacts(Contacts *contacts, const Body *body, const S
 {
     contacts_begin(contacts, step->colliders,
                    &(ContactBody){.origin = body->shape.origin,
+                                  .is_strand = body->shape.layout == LAYOUT_CHAIN,
                                   .radius = body->material.radius,
                                   .friction = body->material.friction});
     ContactPoints points = {.blocks = body->blocks};

@@ -55,6 +55,22 @@ for _, speed in ipairs { 0, 4 } do
   end)
 end
 
+test.case("a cape whose pins are buried in the shoulders comes to rest", function()
+  local player = skeleton.load(MODELS .. "player.glb", { collide = true })
+  local origin = player:joint "neck" - vec3(0.3, 0.12, 0.1)
+  local cape = soft.cloth { origin = origin, columns = 16, rows = 24, cell = 0.04, down = { 0, -0.3, -1 }, damping = 3 }
+  for i = 1, 16 do
+    cape:attach(i, player, "chest")
+  end
+  test.equal(deepest(player, table.move(cape:points(), 1, 16, 1, {}), 1) > 0.05, true)
+  world.step(4)
+  for i = 1, #cape do
+    test.near(cape:velocity(i):length(), 0, 0.01)
+  end
+  test.near(math.max(deepest(player, cape:points(), 5 * 16 + 1), 0), 0, 0.005)
+  test.near(cape:stats().stretch, 0, 0.05)
+end)
+
 test.case("capsules lie close to the skin of real characters", function()
   for _, file in ipairs { "player.glb", "fox.glb", "cesium_man.glb", "robot.glb", "kenney.fbx", "cowboy.dae" } do
     local figure = skeleton.load(MODELS .. file, { collide = true, scale = 0.7, rotation = quat.euler(1, 2, 3) })
@@ -78,12 +94,16 @@ test.case("a leash on a fox's neck and springs in its tail are calm when it stan
   local fox = skeleton.load(MODELS .. "fox.glb", { scale = 0.01, collide = true })
   local neck, tip = fox:joint "b_Neck_04", fox:joint "b_Tail03_014"
   fox:springs { root = "b_Tail01_012", gravity = 0 }
-  local leash = rope.new { from = { 0.5, 1, 0.5 }, to = neck, links = 24, length = 1, pin = { 1 }, damping = 3 }
-  leash:attach(25, fox, "b_Neck_04")
-  world.step(4)
-  for i = 1, #leash do
-    test.near(leash:velocity(i):length(), 0, 0.01)
+  -- Held from above or behind, it starts by hanging through the body.
+  for _, hand in ipairs { { 0.5, 1, 0.5 }, { 0, 1, 0.8 }, { 0, 1.2, 0 }, { 0, 1, -0.4 } } do
+    local leash = rope.new { from = hand, to = neck, links = 24, length = 1, pin = { 1 }, damping = 3 }
+    leash:attach(25, fox, "b_Neck_04")
+    world.step(4)
+    for i = 1, #leash do
+      test.near(leash:velocity(i):length(), 0, 0.01)
+    end
+    test.near(leash:stats().stretch, 0, 0.01)
+    leash:free()
   end
-  test.near(leash:stats().stretch, 0, 0.01)
   test.near(fox:joint "b_Tail03_014", tip, 1e-3)
 end)
