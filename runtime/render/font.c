@@ -2,7 +2,7 @@
  * baseline is at 2, small letters reach 6 and capitals 8. */
 #include "render/font.h"
 
-enum { BASELINE = 2, CAPITAL = 6, ADVANCE = 5, GAP = 1, LINE = 10 };
+enum { BASELINE = 2, CAPITAL = 6, ADVANCE = 5, GAP = 1 };
 static const double narrowing = 0.86, tracking = 0.4;
 
 /* clang-format off */
@@ -62,7 +62,7 @@ bool font_write(const char *text, double x, double y, double height, FontStroke 
     for (int column = 0; *text; text++) {
         if (*text == '\n') {
             column = 0;
-            y += LINE * unit;
+            y += FONT_LINE_SPACING * height;
         } else if (!continues_character(*text)) {
             const char *glyph = *text >= ' ' && *text <= '~' ? glyphs[*text - ' '] : unknown_glyph;
             if (!write_glyph(glyph, x + column++ * (ADVANCE + tracking) * narrowing * unit, y, unit, stroke, context))

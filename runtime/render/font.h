@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#define FONT_LINE_SPACING 1.7 /* in heights of a capital */
+
 /* In pixels, with Y down. Returning false stops the text. */
 typedef bool (*FontStroke)(void *context, double from_x, double from_y, double to_x, double to_y);
 

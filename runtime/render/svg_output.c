@@ -2,6 +2,7 @@
  * where a surface comes in front of it. */
 #include "core/memory.h"
 #include "core/text.h"
+#include "render/font.h"
 #include "render/lighting.h"
 #include "render/marks.h"
 #include "render/outlines.h"
@@ -9,6 +10,7 @@
 #include "render/stills.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { FINEST_DEPTH_SIDE = 2048 };
 static const double stroke_lift = 4;     /* toward the camera, in pixels of the depth buffer */
@@ -140,6 +142,21 @@ static void write_text(Buffer *out, const char *text, Projected start, double he
     buffer_print(out, "</text>\n");
 }
 
+static bool plot_label(const Plotter *plotter, Studio *studio, const Label *label, Error *error)
+{
+    const Pen *pen = &studio->scene.pens[label->pen];
+    const double height = in_pixels(plotter, pen);
+    Projected start;
+    if (!mark_place_label(&studio->view.camera, label, height, &start))
+        return true;
+    char *rest = arena_copy_text(&studio->scene.poser.arena, label->text, error);
+    if (!rest)
+        return false;
+    for (; rest; start.y += FONT_LINE_SPACING * height)
+        write_text(plotter->out, strsep(&rest, "\n"), start, height, pen);
+    return true;
+}
+
 static bool plot_frame(Plotter *plotter, Studio *studio, Error *error)
 {
     View view = studio->view;
@@ -155,13 +172,9 @@ static bool plot_frame(Plotter *plotter, Studio *studio, Error *error)
         plot_layer(plotter, flat);
     }
     plotter->camera = NULL;
-    for (int i = 0; i < studio->scene.label_count; i++) {
-        const Label *label = &studio->scene.labels[i];
-        const Pen *pen = &studio->scene.pens[label->pen];
-        Projected start;
-        if (mark_place_label(&studio->view.camera, label, in_pixels(plotter, pen), &start))
-            write_text(plotter->out, label->text, start, in_pixels(plotter, pen), pen);
-    }
+    for (int i = 0; i < studio->scene.label_count; i++)
+        if (!plot_label(plotter, studio, &studio->scene.labels[i], error))
+            return false;
     return true;
 }
 

@@ -40,9 +40,10 @@ layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
 layout(location = 3) in vec4 tint;
-out vec3 point, smoothNormal;
-out vec2 texel;
-out vec4 vertexColor;
+out vec3 point;
+centroid out vec3 smoothNormal;
+centroid out vec2 texel;
+centroid out vec4 vertexColor;
 void main() {
   point = position;
   smoothNormal = normal / max(length(normal), 1e-20);
@@ -55,9 +56,10 @@ const SOLID_FRAGMENT = `${LIGHTING}
 uniform sampler2D image;
 uniform vec3 color, emissive;
 uniform float alpha, alphaMode, cutoff, roughness, textured, faceted, scenery, unlit;
-in vec3 point, smoothNormal;
-in vec2 texel;
-in vec4 vertexColor;
+in vec3 point;
+centroid in vec3 smoothNormal;
+centroid in vec2 texel;
+centroid in vec4 vertexColor;
 void main() {
   vec4 base = vec4(color, alpha) * vertexColor * mix(vec4(1), texture(image, texel), textured);
   vec3 face = normalize(cross(dFdx(point), dFdy(point)));
@@ -235,6 +237,7 @@ class WebglPainter {
     if (!known) {
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.SRGB8_ALPHA8, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
       gl.generateMipmap(gl.TEXTURE_2D);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
     }
     const modes = [gl.REPEAT, gl.CLAMP_TO_EDGE, gl.MIRRORED_REPEAT];
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, modes[wrap[0]]);
