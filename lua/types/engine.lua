@@ -108,8 +108,9 @@ function engine.set(key, value) end
 function engine.reload() end
 
 ---Makes a picture of the objects as they are now.
----@param file? string A `.png` or an `.svg`. Default: a small picture in the terminal.
-function engine.snapshot(file) end
+---@param file? string Its extension chooses the format. Default: a small picture in the terminal.
+---@param options? RenderOptions
+function engine.snapshot(file, options) end
 
 ---Brings an object, and those that it follows, up to date with no time passing. Returns it.
 ---@param object string|Object

@@ -147,15 +147,37 @@ static void add_bone(Vec3 from, Vec3 to, Quat orientation, double widest, Mesh *
     shape->vertex_count += BONE_VERTICES;
 }
 
-bool shape_bones(const Strokes *bones, const Quat *orientations, Arena *arena, Mesh *shape, Error *error)
+/* Marks the bones from the root down to the hips: the first bone with three children. A file's root often stays at the
+ * origin while the hips walk away, so what joins them is no limb. */
+static bool *find_tether(const Rig *rig, Arena *arena, Error *error)
 {
-    shape->positions = ARENA_NEW(arena, Float3, bones->count * BONE_VERTICES, error);
+    int *child_counts = ARENA_NEW(arena, int, rig->bone_count, error);
+    bool *tether = child_counts ? ARENA_NEW(arena, bool, rig->bone_count, error) : NULL;
+    if (!tether)
+        return NULL;
+    int hips = rig->bone_count;
+    for (int bone = 0; bone < rig->bone_count; bone++) {
+        const int parent = rig->bones[bone].parent;
+        if (parent != NO_BONE && ++child_counts[parent] == 3)
+            hips = int_min(hips, parent);
+    }
+    for (int bone = hips; bone != NO_BONE && bone < rig->bone_count; bone = rig->bones[bone].parent)
+        tether[bone] = true;
+    return tether;
+}
+
+bool shape_bones(const Rig *rig, const Strokes *bones, const Quat *orientations, Arena *arena, Mesh *shape,
+                 Error *error)
+{
+    const bool *tether = find_tether(rig, arena, error);
+    shape->positions = tether ? ARENA_NEW(arena, Float3, bones->count * BONE_VERTICES, error) : NULL;
     if (!shape->positions || !make_triangles(shape, 2 * (int64_t)BONE_SIDES * bones->count, arena, error))
         return false;
     double total = 0, longest = 0;
     for (int i = 0; i < bones->count; i++) {
         const Float3 from = bones->points[bones->items[i].from], to = bones->points[bones->items[i].to];
-        const double length = vec3_distance(vec3_from_float3(from), vec3_from_float3(to));
+        const double length =
+            tether[bones->items[i].to] ? 0 : vec3_distance(vec3_from_float3(from), vec3_from_float3(to));
         total += length;
         longest = fmax(longest, length);
     }
@@ -163,7 +185,7 @@ bool shape_bones(const Strokes *bones, const Quat *orientations, Arena *arena, M
     for (int i = 0; i < bones->count; i++) {
         const Stroke bone = bones->items[i];
         add_bone(vec3_from_float3(bones->points[bone.from]), vec3_from_float3(bones->points[bone.to]),
-                 orientations[bone.from], widest, shape);
+                 orientations[bone.from], tether[bone.to] ? widest / 8 : widest, shape);
     }
     return true;
 }

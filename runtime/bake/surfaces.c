@@ -156,7 +156,7 @@ bool poser_bone_surface(Poser *poser, const Frame *frame, const FrameObject *obj
         return false;
     for (int bone = 0; bone < object->rig->bone_count; bone++)
         orientations[bone] = skeleton_orientation(skeleton, bone);
-    return shape_bones(&bones, orientations, &poser->arena, &surface->mesh, error) &&
+    return shape_bones(object->rig, &bones, orientations, &poser->arena, &surface->mesh, error) &&
            add_normals(poser, surface, error);
 }
 

@@ -82,33 +82,48 @@ static double highlight(double cosine, double sharpness)
     return wide * wide * wide * wide;
 }
 
-uint32_t lighting_surface(const Lighting *lighting, const Fragment *fragment, int y)
+static inline Vec3 light_from_above(const Fragment *fragment)
+{
+    return vec3_add_scaled(vec3_lerp(bounce_color, sky_color, 0.5 + 0.5 * fragment->normal.y), sun_color,
+                           fragment->sun);
+}
+
+static inline Vec3 lit_as_ground(const Lighting *lighting, const Fragment *fragment)
 {
     const View *view = lighting->view;
-    const Material *material = fragment->material;
-    const Vec3 normal = fragment->normal;
-    if (fragment->flat)
-        return pack(lighting, vec3_scale(fragment->color, 0.35 + 0.65 * fabs(normal.z)));
+    const double depth = camera_space(&view->camera, fragment->position).z;
+    const double facing = fabs(vec3_dot(fragment->normal, view->camera.forward));
+    const double shade = 0.7 * chequer(view, fragment->position, depth, facing);
+    const Vec3 lit = vec3_mul(vec3_scale(fragment->color, shade), light_from_above(fragment));
+    return vec3_lerp(backdrop_at(lighting, fragment->row), lit, clearness(lighting, fragment->position));
+}
 
-    const double facing_sun = vec3_dot(normal, view->light),
-                 facing_camera = fabs(vec3_dot(normal, view->camera.forward));
-    const double sun =
-        facing_sun > 0 ? facing_sun * shadow_sunlight(lighting->shadows, &fragment->position, &fragment->normal) : 0;
-    Vec3 light = vec3_add_scaled(vec3_lerp(bounce_color, sky_color, 0.5 + 0.5 * normal.y), sun_color, sun);
-    if (fragment->scenery) {
-        const double depth = camera_space(&view->camera, fragment->position).z;
-        const double shade = 0.7 * chequer(view, fragment->position, depth, facing_camera);
-        const Vec3 lit = vec3_mul(vec3_scale(fragment->color, shade), light);
-        return pack(lighting, vec3_lerp(backdrop_at(lighting, y), lit, clearness(lighting, fragment->position)));
-    }
-    light = vec3_add_scaled(light, (Vec3){1, 1, 1}, camera_light * facing_camera);
-
-    const double gloss = scalar_clamp(1 - material->roughness, 0, 1), edge = 1 - facing_camera;
-    const double shine = gloss * sun * highlight(vec3_dot(normal, lighting->halfway), 8 + 160 * gloss * gloss);
+static inline Vec3 lit_fully(const Lighting *lighting, const Material *material, const Fragment *fragment)
+{
+    const double facing = fabs(vec3_dot(fragment->normal, lighting->view->camera.forward)), edge = 1 - facing;
+    const Vec3 light = vec3_add_scaled(light_from_above(fragment), (Vec3){1, 1, 1}, camera_light * facing);
+    const double gloss = scalar_clamp(1 - material->roughness, 0, 1);
+    const double shine = highlight(vec3_dot(fragment->normal, lighting->halfway), 8 + 160 * gloss * gloss);
     const Vec3 tint = vec3_lerp((Vec3){0.5, 0.5, 0.5}, fragment->color, material->metallic);
-    Vec3 lit = vec3_add_scaled(vec3_mul(fragment->color, light), tint, shine);
+    Vec3 lit = vec3_add_scaled(vec3_mul(fragment->color, light), tint, gloss * fragment->sun * shine);
     lit = vec3_add_scaled(lit, vec3_add(fragment->color, sky_color), rim_light * edge * edge * edge);
-    return pack(lighting, vec3_add(lit, vec3_from_float3(material->emissive)));
+    return vec3_add(lit, vec3_from_float3(material->emissive));
+}
+
+void lighting_shade(const Lighting *lighting, LightingModel model, const Material *material, Fragment *fragments,
+                    int count)
+{
+    const Fragment *end = fragments + count;
+    for (Fragment *each = fragments; model != LIT_FLAT && each < end; each++) {
+        const double facing = vec3_dot(each->normal, lighting->view->light);
+        each->sun = facing > 0 ? facing * shadow_sunlight(lighting->shadows, &each->position, &each->normal) : 0;
+    }
+    for (Fragment *each = fragments; each < end; each++)
+        each->color = model == LIT_FULLY       ? lit_fully(lighting, material, each)
+                      : model == LIT_AS_GROUND ? lit_as_ground(lighting, each)
+                                               : vec3_scale(each->color, 0.35 + 0.65 * fabs(each->normal.z));
+    for (Fragment *each = fragments; each < end; each++)
+        each->packed = pack(lighting, each->color);
 }
 
 uint32_t lighting_backdrop(const Lighting *lighting, int x, int y)

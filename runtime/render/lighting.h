@@ -24,16 +24,24 @@ typedef struct Fragment {
     Vec3 position;
     Vec3 normal; /* of unit length, on the side that is seen */
     Vec3 color;
-    const Material *material;
-    bool scenery; /* chequered and faded like the ground */
-    bool flat;    /* on the 2D layer, which has no shadows */
+    int row;         /* of the picture */
+    double sun;      /* these two are results */
+    uint32_t packed; /* as by picture_pack */
 } Fragment;
+
+typedef enum LightingModel {
+    LIT_FULLY,
+    LIT_AS_GROUND, /* matt, chequered, and fading with distance */
+    LIT_FLAT,      /* for the 2D layer, which has no sun */
+} LightingModel;
 
 void lighting_init(Lighting *lighting);
 void lighting_aim(Lighting *lighting, const View *view, const ShadowMap *shadows);
 
-/* Both give a pixel of row `y`, packed as by picture_pack. */
-uint32_t lighting_surface(const Lighting *lighting, const Fragment *fragment, int y);
+void lighting_shade(const Lighting *lighting, LightingModel model, const Material *material, Fragment *fragments,
+                    int count);
+
+/* The ground or the sky, packed. */
 uint32_t lighting_backdrop(const Lighting *lighting, int x, int y);
 
 /* The ground's nearness at pixel (x, y) is plane.x * x + plane.y * y + plane.z. False where no ground is seen. */

@@ -19,7 +19,7 @@ static const double capital_share = 0.7; /* of a font's size */
 typedef struct Plotter {
     Buffer *out;
     const Scene *scene;
-    const Camera *camera; /* of the depth buffer */
+    Camera camera; /* of the depth buffer */
     float *nearness;
     int fineness; /* of that buffer, against the picture */
     PictureSize size;
@@ -61,19 +61,19 @@ static void add_point(Plotter *plotter, Projected point)
 
 static bool is_seen(const Plotter *plotter, Projected point)
 {
-    const PictureSize size = plotter->camera->size;
+    const PictureSize size = plotter->camera.size;
     if (!(point.x >= 0 && point.y >= 0 && point.x < size.width && point.y < size.height))
         return true;
     const float nearest = plotter->nearness[(size_t)point.y * (size_t)size.width + (size_t)point.x];
-    return camera_nearer(plotter->camera, point.nearness, stroke_lift) >= nearest;
+    return camera_nearer(&plotter->camera, point.nearness, stroke_lift) >= nearest;
 }
 
 static void plot_segment(Plotter *plotter, const Segment *segment, bool occluded)
 {
     Projected ends[2];
-    const bool kept = camera_project_line(plotter->camera, segment->from, segment->to, ends);
+    const bool kept = camera_project_line(&plotter->camera, segment->from, segment->to, ends);
     if (!kept || !segment->joined ||
-        camera_outside(plotter->camera, camera_space(plotter->camera, vec3_from_float3(segment->from))))
+        camera_outside(&plotter->camera, camera_space(&plotter->camera, vec3_from_float3(segment->from))))
         lift_pen(plotter);
     if (!kept)
         return;
@@ -152,8 +152,10 @@ static bool plot_label(const Plotter *plotter, Studio *studio, const Label *labe
     char *rest = arena_copy_text(&studio->scene.poser.arena, label->text, error);
     if (!rest)
         return false;
-    for (; rest; start.y += FONT_LINE_SPACING * height)
+    while (rest) {
         write_text(plotter->out, strsep(&rest, "\n"), start, height, pen);
+        start.y += FONT_LINE_SPACING * height;
+    }
     return true;
 }
 
@@ -166,12 +168,11 @@ static bool plot_frame(Plotter *plotter, Studio *studio, Error *error)
         Camera *camera = flat ? &view.flat_camera : &view.camera;
         camera->focal *= plotter->fineness;
         camera->size = (PictureSize){plotter->size.width * plotter->fineness, plotter->size.height * plotter->fineness};
-        plotter->camera = camera;
+        plotter->camera = *camera;
         if (!painter_measure(studio->painter, &studio->scene, &view, flat, plotter->nearness, error))
             return false;
         plot_layer(plotter, flat);
     }
-    plotter->camera = NULL;
     for (int i = 0; i < studio->scene.label_count; i++)
         if (!plot_label(plotter, studio, &studio->scene.labels[i], error))
             return false;

@@ -22,6 +22,16 @@ typedef struct Shader {
     Vec3 planes[3], positions[3], normals[3];
 } Shader;
 
+/* A pixel of the picture where some samples of a triangle are nearest. */
+typedef struct Pixel {
+    HalfMask covered;
+    HalfLanes nearness;
+    Vec3 weights; /* of the corners */
+    int x, y;
+} Pixel;
+
+enum { PIXEL_RUN = 3 * TILE_SIDE }; /* the most that are shaded at once */
+
 static inline bool any_lane(HalfMask mask)
 {
     uint64_t halves[2];
@@ -176,30 +186,58 @@ static void apply_vertex_colors(const Shader *shader, Vec3 weights, Vec3 *color,
     *alpha *= vec3_dot((Vec3){a.w, b.w, c.w}, weights);
 }
 
-/* Transparency takes samples out of `*covered`, which needs no sorting. */
-static inline uint32_t shade(const Shader *shader, const Lighting *lighting, int x, int y, HalfMask *covered)
+/* Transparency takes samples out of the pixel, which needs no sorting. */
+static void color_fragment(const Shader *shader, const Lighting *lighting, Pixel *pixel, Fragment *fragment)
 {
     const Batch *batch = shader->batch;
     const Material *material = &batch->finish.material;
-    const Vec3 weights = corner_weights(shader, x, y, true), normal = weigh(shader->normals, weights);
-    Fragment fragment = {
-        .position = weigh(shader->positions, weights),
-        .normal = vec3_scale(normal, 1 / (vec3_length(normal) + DBL_MIN)),
-        .color = {material->base_color.x, material->base_color.y, material->base_color.z},
-        .material = material,
-        .scenery = batch->scenery,
-        .flat = batch->solid->flat,
-    };
+    fragment->color = (Vec3){material->base_color.x, material->base_color.y, material->base_color.z};
     double alpha = material->base_color.w;
     if (batch->image)
-        apply_texture(shader, lighting, weights, x, y, &fragment.color, &alpha);
+        apply_texture(shader, lighting, pixel->weights, pixel->x, pixel->y, &fragment->color, &alpha);
     if (batch->finish.vertex_colors)
-        apply_vertex_colors(shader, weights, &fragment.color, &alpha);
+        apply_vertex_colors(shader, pixel->weights, &fragment->color, &alpha);
     if (material->alpha_mode == ALPHA_MASK && alpha < material->alpha_cutoff)
-        *covered = splat(0);
+        pixel->covered = splat(0);
     else if (material->alpha_mode == ALPHA_BLEND)
-        *covered &= (HalfLanes){0.125F, 0.375F, 0.625F, 0.875F} < (float)alpha;
-    return lighting_surface(lighting, &fragment, y);
+        pixel->covered &= (HalfLanes){0.125F, 0.375F, 0.625F, 0.875F} < (float)alpha;
+}
+
+/* Shading one pixel is a long chain of divisions and roots. Short loops over many let the processor overlap them. */
+static void shade(const Shader *shader, const Lighting *lighting, Pixel *pixels, Fragment *fragments, int count)
+{
+    for (int i = 0; i < count; i++)
+        pixels[i].weights = corner_weights(shader, pixels[i].x, pixels[i].y, true);
+    for (int i = 0; i < count; i++) {
+        const Vec3 normal = weigh(shader->normals, pixels[i].weights);
+        fragments[i].normal = vec3_scale(normal, 1 / (vec3_length(normal) + DBL_MIN));
+        fragments[i].position = weigh(shader->positions, pixels[i].weights);
+        fragments[i].row = pixels[i].y;
+    }
+    for (int i = 0; i < count; i++)
+        color_fragment(shader, lighting, &pixels[i], &fragments[i]);
+    const Batch *batch = shader->batch;
+    const LightingModel model = batch->solid->flat ? LIT_FLAT : batch->scenery ? LIT_AS_GROUND : LIT_FULLY;
+    lighting_shade(lighting, model, &batch->finish.material, fragments, count);
+}
+
+static void store_pixels(Tile *tile, const Layer *layer, const ScreenTriangle *triangle, const Lighting *lighting,
+                         Pixel *pixels, int count)
+{
+    const Batch *batch = &layer->batches[triangle->batch];
+    Fragment fragments[PIXEL_RUN];
+    if (!batch->ghost) {
+        Shader shader;
+        start_shader(&shader, layer->camera, batch, triangle->index);
+        shade(&shader, lighting, pixels, fragments, count);
+    }
+    for (int i = 0; i < count; i++) {
+        const int x = pixels[i].x - tile->left, y = pixels[i].y - tile->top;
+        if (!batch->ghost)
+            tile->colors[y][x] = choose(pixels[i].covered, splat(fragments[i].packed), tile->colors[y][x]);
+        tile->nearness[y][x] =
+            (HalfLanes)choose(pixels[i].covered, (HalfMask)pixels[i].nearness, (HalfMask)tile->nearness[y][x]);
+    }
 }
 
 static void draw_triangle(Tile *tile, const Layer *layer, const ScreenTriangle *triangle, const Lighting *lighting)
@@ -209,10 +247,9 @@ static void draw_triangle(Tile *tile, const Layer *layer, const ScreenTriangle *
     const int right = int_min(int_max(int_max(xs[0], xs[1]), xs[2]) / SUBPIXELS - tile->left, tile->width - 1);
     const int top = int_max(int_min(int_min(ys[0], ys[1]), ys[2]) / SUBPIXELS - tile->top, 0);
     const int bottom = int_min(int_max(int_max(ys[0], ys[1]), ys[2]) / SUBPIXELS - tile->top, tile->height - 1);
-    const Batch *batch = &layer->batches[triangle->batch];
-    const Coverage plan = find_coverage(tile, triangle, batch->ghost);
-    Shader shader;
-    shader.batch = NULL;
+    const Coverage plan = find_coverage(tile, triangle, layer->batches[triangle->batch].ghost);
+    Pixel pixels[PIXEL_RUN];
+    int count = 0;
     for (int y = top; y <= bottom; y++) {
         HalfMask a = plan.edges[0] + (plan.edge_down[0] * y + plan.edge_across[0] * left);
         HalfMask b = plan.edges[1] + (plan.edge_down[1] * y + plan.edge_across[1] * left);
@@ -220,17 +257,16 @@ static void draw_triangle(Tile *tile, const Layer *layer, const ScreenTriangle *
         const HalfLanes row = plan.nearness + plan.down * (float)y;
         for (int x = left; x <= right;
              x++, a += plan.edge_across[0], b += plan.edge_across[1], c += plan.edge_across[2]) {
-            const HalfLanes nearness = row + plan.across * (float)x;
-            HalfMask covered = ((a | b | c) >= 0) & (nearness > tile->nearness[y][x]);
-            if (!any_lane(covered))
-                continue;
-            if (!batch->ghost) {
-                if (!shader.batch)
-                    start_shader(&shader, layer->camera, batch, triangle->index);
-                const uint32_t color = shade(&shader, lighting, tile->left + x, tile->top + y, &covered);
-                tile->colors[y][x] = choose(covered, splat(color), tile->colors[y][x]);
-            }
-            tile->nearness[y][x] = (HalfLanes)choose(covered, (HalfMask)nearness, (HalfMask)tile->nearness[y][x]);
+            Pixel *pixel = &pixels[count];
+            pixel->x = tile->left + x;
+            pixel->y = tile->top + y;
+            pixel->nearness = row + plan.across * (float)x;
+            pixel->covered = ((a | b | c) >= 0) & (pixel->nearness > tile->nearness[y][x]);
+            count += any_lane(pixel->covered);
+        }
+        if (count > PIXEL_RUN - TILE_SIDE || (count > 0 && y == bottom)) {
+            store_pixels(tile, layer, triangle, lighting, pixels, count);
+            count = 0;
         }
     }
 }

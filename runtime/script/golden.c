@@ -15,11 +15,10 @@ static void keep_picture(const GoldenCheck *check, const Diff *diff, const Host 
     Error error;
     buffer_write(&path, check->golden, strlen(check->golden) - strlen(path_extension(check->golden)));
     buffer_print(&path, ".diff.png");
-    if (!buffer_check(&path, &error))
-        buffer_print(note, "  no picture: %s\n", error.message);
-    else if (diff->equal || check->update)
+    const bool named = buffer_check(&path, &error);
+    if (named && (diff->equal || check->update))
         remove(buffer_text(&path));
-    else if (diff_picture_write(diff, buffer_text(&path), host, &error))
+    else if (named && diff_picture_write(diff, buffer_text(&path), host, &error))
         buffer_print(note, "  picture: %s\n", buffer_text(&path));
     else
         buffer_print(note, "  no picture: %s\n", error.message);

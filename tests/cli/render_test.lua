@@ -134,7 +134,8 @@ end)
 
 test.case("a skeleton is drawn posed, placed and scaled", function()
   local folder <close> = baked [[
-    local s = skeleton.new { position = { 0.1, 0, 0 }, rotation = quat.axis_angle({ 0, 0, 1 }, math.pi / 2), scale = 0.5 }
+    local quarter = quat.axis_angle({ 0, 0, 1 }, math.pi / 2)
+    local s = skeleton.new { position = { 0.1, 0, 0 }, rotation = quarter, scale = 0.5 }
     s:add { name = "root" }
     local triangle = mesh.new { positions = { { 0, 0, 0 }, { 0.4, 0, 0 }, { 0, 0.2, 0 } }, triangles = { { 1, 2, 3 } } }
     s:add { name = "tip", parent = "root", offset = { 0.2, 0, 0 }, mesh = triangle }
