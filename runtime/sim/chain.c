@@ -9,7 +9,7 @@
 #define LEAST_BEND_GIVE 1e-4
 
 /* The tension that a chain's whole weight may put on a link, in the units of chain_pass_kernel.c. */
-#define WEIGHT_TENSION 0.125
+#define WEIGHT_TENSION 0.01
 #define USUAL_GRAVITY 9.81
 enum { MOST_REFINEMENT = 32 };
 

@@ -9,10 +9,13 @@
 #define PULL_TIME 0.125F
 
 /* Past this, sideways waves cross more than a link in a pass, and grow. A span that needs more stretches instead. */
-#define MOST_TENSION 0.5F
+#define MOST_TENSION 0.35F
 
 /* A link that pulls along where it lies now is stable up to only this share of that. */
 #define VIOLENT_SHARE 0.5F
+
+#define SPRING_GIVE 6.0F /* the least that is stable on top of the most tension */
+#define CALMING 0.25F    /* of the difference between neighbours: this stops the shortest wave in one pass */
 
 LANES_INLINE LaneMask is_present(Lanes give)
 {
@@ -118,16 +121,21 @@ static Lanes find_tensions(ChainRow *rows, int count)
     return greatest;
 }
 
-/* The tension of a link as a spring on its own, as stiff as is stable. */
-LANES_INLINE Lanes lone_tension(const ChainRow *row)
+/* The tension of a link whose span can bear only `share` of its load. Scaling the tension down also weakens what keeps
+ * the links equal, so a plain spring makes up the difference. Stretched far, a link is left to that
+ * spring, which cannot add energy; the cube is the steepest fading at which longer links still pull harder. */
+LANES_INLINE Lanes overloaded_tension(const ChainRow *row, Lanes share)
 {
+    const Lanes zero = {0}, one = lanes_splat(1);
     const Lanes length = lanes3_length_above_zero(lanes3_sub(row[1].particle.position, row->particle.position));
-    return lanes_keep(is_present(row->link.give),
-                      (length - row->link.rest) / (length * (lanes_splat(4) + row->link.give)));
+    const Lanes excess = lanes_keep(is_present(row->link.give), (one - row->link.rest / length) * (one - share));
+    const Lanes stretched = lanes_max(excess, zero);
+    return row->tension * share * (one - stretched * stretched * stretched) +
+           excess / (lanes_splat(SPRING_GIVE) + lanes_abs(row->link.give));
 }
 
-/* Scales down each span, from one pin or tear to the next, to the tension that it can bear. That also weakens what
- * keeps its links equal, so plain springs make up the difference. */
+/* Scales down each span, from one pin or tear to the next, to the tension that it can bear. Leaves in `peak` the
+ * share that was taken off. */
 static void limit_tensions(ChainRow *rows, int count)
 {
     const Lanes most = lanes_splat(MOST_TENSION), zero = {0};
@@ -139,7 +147,26 @@ static void limit_tensions(ChainRow *rows, int count)
     for (int i = 0; i + 1 < count; i++) {
         peak = lanes_select(lanes_less(zero, lanes_abs(rows[i].near)), peak, rows[i].peak);
         const Lanes share = most / lanes_max(peak, most);
-        rows[i].tension = rows[i].tension * share + lone_tension(&rows[i]) * (lanes_splat(1) - share);
+        rows[i].tension = overloaded_tension(&rows[i], share);
+        rows[i].peak = lanes_splat(1) - share;
+    }
+}
+
+/* Evens out the velocities along each span that could not bear its load. Its tension changes from pass to pass, which
+ * would otherwise feed the shortest waves. */
+static void calm_overloaded(ChainRow *rows, int count)
+{
+    Lanes3 before = {0};
+    for (int i = 0; i < count; i++) {
+        ParticleBlock *particle = &rows[i].particle;
+        Lanes3 drag = {0};
+        if (i + 1 < count) {
+            const Lanes share = lanes_min(rows[i].peak, lanes_splat(CALMING));
+            drag = lanes3_scale(lanes3_sub(rows[i + 1].particle.velocity, particle->velocity),
+                                lanes_keep(is_present(rows[i].link.give), share));
+        }
+        particle->velocity = lanes3_add(particle->velocity, lanes3_scale(lanes3_sub(drag, before), particle->weight));
+        before = drag;
     }
 }
 
@@ -151,7 +178,8 @@ void KERNEL(chain_pass)(ChainRow *rows, int count, const Forces *forces, Pace pa
     if (bends && count > 2)
         solve_bends(rows, count, rate);
     measure_links(rows, count, forces->seconds);
-    if (lanes_bits(lanes_less(lanes_splat(MOST_TENSION), find_tensions(rows, count))))
+    const bool is_overloaded = lanes_bits(lanes_less(lanes_splat(MOST_TENSION), find_tensions(rows, count)));
+    if (is_overloaded)
         limit_tensions(rows, count);
     Lanes3 before = {0};
     for (int i = 0; i < count; i++) {
@@ -159,4 +187,6 @@ void KERNEL(chain_pass)(ChainRow *rows, int count, const Forces *forces, Pace pa
         move(&rows[i].particle, lanes3_sub(pull, before), rate);
         before = pull;
     }
+    if (is_overloaded)
+        calm_overloaded(rows, count);
 }

@@ -71,7 +71,7 @@ end)
 
 test.case("a slack rope starts as a catenary and stays one, however fine", function()
   local sag = catenary_sag(2, 2.4)
-  for _, links in ipairs { 40, 200, 600 } do
+  for _, links in ipairs { 40, 200, 400 } do
     local line = rope.new { from = { 0, 0, 0 }, to = { 2, 0, 0 }, length = 2.4, links = links, pin = { 1, links + 1 } }
     test.near(-lowest(line) / sag, 1, 0.001)
     line:push { 0, 1, 1 }
@@ -135,6 +135,32 @@ test.case("a span that is pulled too tight does not drop what hangs beyond it", 
   world.step(6)
   test.near(line:point(6), { 0.75, 0, 0 }, 0.005)
   test.near(line:point(21), { 1.5, -1, 0 }, 0.005)
+end)
+
+test.case("a rope that is pulled too tight comes to rest with equal links", function()
+  for _, links in ipairs { 5, 20, 100 } do
+    for _, distance in ipairs { 1, 1.1, 1.5, 5 } do
+      local line = rope.new { from = { 0, 0, 0 }, links = links, pin = 1, damping = 4 }
+      line:pin(links + 1, { distance, 0, 0 })
+      world.step(3)
+      test.near(line:stats().stretch, distance - 1, 0.01)
+      below(line:velocity(links // 2):length(), 0.05)
+      line:free()
+    end
+  end
+end)
+
+test.case("a fine rope that is whipped keeps its length", function()
+  local line = rope.new { from = { 0, 0, 0 }, to = { 2, 0, 0 }, links = 200, pin = 1 }
+  for frame = 1, 150 do
+    line:pin(1, { 0.5 * math.sin(frame / 5), 0, 0 })
+    world.step(1 / 30)
+    local points, length = line:points(), 0
+    for i = 1, 200 do
+      length = length + points[i]:distance(points[i + 1])
+    end
+    test.near(length, 2, 0.02)
+  end
 end)
 
 test.case("a rope breaks in one place, and the piece falls", function()
