@@ -70,7 +70,8 @@ end
 function Simulation:during(from, to, action, curve)
   local spans = planning(self, "during", action).spans
   check.number(to, "to", check.number(from, "from"))
-  spans[#spans + 1] = { from = from, to = to, action = action, curve = check.type(curve or ease.linear, "function", "the curve") }
+  spans[#spans + 1] =
+    { from = from, to = to, action = action, curve = check.type(curve or ease.linear, "function", "the curve") }
 end
 
 ---Calls `action()` in each step where `condition()` has turned true.

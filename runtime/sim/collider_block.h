@@ -10,6 +10,7 @@ typedef struct ColliderBlock {
     Lanes rotation_from[4], rotation_to[4];
     Lanes half_size[3];
     Lanes radius; /* with that of the body's points */
+    Lanes depth;  /* the most that a point can be inside */
     Lanes speed;  /* the most of any part of the shape; infinite where it has no bounds */
     Lanes velocity[3], spin[3];
     Lanes friction;

@@ -32,6 +32,7 @@ void contacts_begin(Contacts *contacts, const ColliderSet *set, const ContactBod
     contacts->set = set;
     contacts->body = *body;
     contacts->near_count = 0;
+    contacts->depth = 0;
     for (int axis = 0; axis < 3; axis++) {
         contacts->low[axis] = INFINITY;
         contacts->high[axis] = -INFINITY;
@@ -80,6 +81,8 @@ static void put_collider(ColliderBlock *block, int lane, const Collider *collide
     put_vector(block->velocity, lane, collider->velocity);
     put_vector(block->spin, lane, collider->spin);
     block->radius[lane] = (float)(shape->radius + body->radius);
+    const double thinnest = fmin(shape->half_size.x, fmin(shape->half_size.y, shape->half_size.z));
+    block->depth[lane] = shape_is_bounded(shape) ? block->radius[lane] + (float)thinnest : INFINITY;
     block->speed[lane] = shape_is_bounded(shape) ? (float)speed : INFINITY;
     block->friction[lane] = (float)sqrt(collider->friction * body->friction);
     block->colliders[lane] = collider;
@@ -112,7 +115,9 @@ void contacts_select(Contacts *contacts, const float low[3], const float high[3]
         ColliderBlock *block = &contacts->blocks[count / LANE_COUNT];
         if (count % LANE_COUNT == 0)
             clear_block(block);
-        put_collider(block, count++ % LANE_COUNT, collider, &contacts->body);
+        const int lane = count++ % LANE_COUNT;
+        put_collider(block, lane, collider, &contacts->body);
+        contacts->depth = fmaxf(contacts->depth, block->depth[lane]);
     }
     contacts->near_count = count;
 }

@@ -39,6 +39,7 @@ typedef struct Contacts {
     ContactBody body;
     float low[3], high[3];        /* the region, about the body's origin, that `near` is complete for */
     struct ColliderBlock *blocks; /* the colliders near it, eight to a block */
+    float depth;                  /* the most that a point can be inside any of them */
     int near_count, block_capacity;
 } Contacts;
 

@@ -12,10 +12,11 @@ typedef struct Escape {
     /* Within this, a point that is well inside already is left there. A leash that starts through a character would
      * otherwise be wound round it, and be too short for that. */
     float way_through;
+    float farthest; /* the greater of the two */
 } Escape;
 
 /* A sheet covers what it is pinned to, so it leaves by the shortest way that is not taut. */
-static const Escape STRAND_ESCAPE = {2, 6}, SHEET_ESCAPE = {1.25F, 0};
+static const Escape STRAND_ESCAPE = {2, 6, 6}, SHEET_ESCAPE = {1.25F, 0, 1.25F};
 static const float WELL_INSIDE = 0.1F; /* of the pin's depth */
 
 static const float ROOT_THREE = 1.7321f;
@@ -35,6 +36,7 @@ typedef struct Leeway {
 /* A run of points in a pass. */
 typedef struct Run {
     Leeway leeway[CONTACT_RUN]; /* by block, found on its first contact */
+    Lanes longest_tie;          /* that can have any */
     bool has_leeway[CONTACT_RUN];
     const ContactPoints *points;
     const ColliderBlock *blocks; /* with their hits */
@@ -166,7 +168,7 @@ LANES_INLINE Lanes3 gather_pins(const ContactPoints *points, int i)
  * colliders, since where they overlap, the way out of one leads into another. */
 static void find_leeway(Run *run, int i)
 {
-    const float farthest = fmaxf(run->escape.way_out, run->escape.way_through);
+    const float farthest = run->escape.farthest;
     const Lanes reach = run->points->tethers[i].reach;
     Lanes3 pins = lanes3_splat(0, 0, 0);
     Lanes burial = lanes_splat(0);
@@ -175,8 +177,7 @@ static void find_leeway(Run *run, int i)
         for (unsigned hits = block->hits; hits; hits &= hits - 1) {
             const int lane = __builtin_ctz(hits);
             const ShapeType type = block->colliders[lane]->shape.type;
-            const float deepest = type == SHAPE_SPHERE || type == SHAPE_CAPSULE ? block->radius[lane] : INFINITY;
-            if (!lanes_bits(lanes_less(reach, lanes_splat(farthest * deepest))))
+            if (!lanes_bits(lanes_less(reach, lanes_splat(farthest * block->depth[lane]))))
                 continue;
             if (!has_pins)
                 pins = gather_pins(run->points, i);
@@ -234,14 +235,15 @@ LANES_INLINE uint32_t collide_shape(ShapeType type, Run *run, const ColliderBloc
         LaneMask near = shape_is_near(type, &shape, offset, margin) & is_free(&points->blocks[i]);
         if (!lanes_bits(near))
             continue;
-        if (points->tethers && !run->has_leeway[i - run->first])
+        const bool is_tied = points->tethers && lanes_bits(lanes_less(points->tethers[i].reach, run->longest_tie));
+        if (is_tied && !run->has_leeway[i - run->first])
             find_leeway(run, i);
         const Lanes3 surface =
             lanes3_add(lane_vector(block->velocity, lane), lanes3_cross(lane_vector(block->spin, lane), offset));
         const Lanes3 relative = lanes3_sub(points->blocks[i].velocity, surface);
         Separation gap =
             shape_separation(type, &shape, lanes3_sub(offset, lanes3_scale(relative, lanes_splat(run->seconds))));
-        if (points->tethers) {
+        if (is_tied) {
             gap.distance += run->leeway[i - run->first].depth;
             if (is_bounded)
                 near &= lanes_less(-gap.distance, run->leeway[i - run->first].left_below);
@@ -297,6 +299,7 @@ void KERNEL(contacts_solve)(Contacts *contacts, const ContactPoints *points, int
         if (!find_hits(contacts, &bounds))
             continue;
         run.travel = bounds.travel;
+        run.longest_tie = lanes_splat(run.escape.farthest * contacts->depth);
         run.block_count = lanes_needed(contacts->near_count);
         memset(run.has_leeway, 0, sizeof run.has_leeway);
         for (int round = 1; collide_hits(&run) && round < CREASE_ROUNDS; round++)

@@ -232,3 +232,41 @@ test.case("seeking back gives the same bits", function()
   engine.seek(10)
   test.equal(joints(figure), first)
 end)
+
+test.case("random trees stay finite among random colliders, whatever is done to their scale", function()
+  local rng = engine.rng
+  local function size()
+    return rng:choice { 0, 1e-4, 0.1, 0.1, 1, 100 }
+  end
+  for _ = 1, 60 do
+    local figure = skeleton.new { collide = true, rotation = TURNED }
+    for bone = 1, rng:integer(2, 9) do
+      figure:add {
+        name = "bone" .. bone,
+        parent = bone > 1 and rng:integer(math.max(bone - 3, 1), bone - 1) or nil,
+        offset = rng:direction() * size(),
+        mesh = rng:choice { mesh.box { size = 0.1 }, mesh.grid { columns = 2, rows = 2, cell = 0.1 } },
+      }
+    end
+    local springs = figure:springs {
+      root = rng:integer(1, 2),
+      tip = rng:direction(),
+      stiffness = rng:choice { 0, 0.5, 0.999999, 1 },
+      damping = size() * 100,
+      radius = size(),
+      drag = size(),
+    }
+    local collider = world.collider { shape = rng:choice { "plane", "sphere", "capsule", "box" } }
+    for _ = 1, 6 do
+      figure.position, collider.position = rng:direction() * size(), rng:direction() * size()
+      figure:set(rng:integer(1, #figure), { scale = rng:direction() * size() })
+      world.step(1 / 60)
+    end
+    for _, joint in ipairs(joints(figure)) do
+      test.equal(joint:length() < math.huge, true)
+    end
+    springs:free()
+    figure:free()
+    collider:free()
+  end
+end)

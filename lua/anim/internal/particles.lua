@@ -32,8 +32,15 @@ local DEFAULTS = {
   style = false,
 }
 
+---@class ParticleState
+---@field spawned integer
+---@field positions vec3[] by slot, like the rest
+---@field velocities vec3[]
+---@field ages number[]
+---@field lives (number|false)[]
+
 ---@class Particles: ParticleOptions
----@field package state { spawned: integer, positions: vec3[], velocities: vec3[], ages: number[], lives: number[] }
+---@field package state ParticleState
 ---@field package mesh any
 ---@field package lateness fun(): number
 local Particles = {}
@@ -79,7 +86,8 @@ local function drift(self, position, velocity, seconds)
     if not (point and normal) then
       return position + velocity * seconds, velocity
     end
-    position, velocity, seconds = point + normal * CLEARANCE, rebound(self, velocity, normal), seconds - distance / speed
+    position, velocity, seconds =
+      point + normal * CLEARANCE, rebound(self, velocity, normal), seconds - distance / speed
   end
   return self.collide and position or position + velocity * seconds, velocity
 end
@@ -120,12 +128,12 @@ end
 ---@return integer slot
 function Particles:spawn(position, velocity, life)
   position, velocity = check.vec3(position, "the position"), check.vec3(velocity or { 0, 0, 0 }, "the velocity")
-  life = life and check.number(life, "the life", 0) or self.life
+  local span = life and check.number(life, "the life", 0) or self.life
   local state = self.state
   local slot = state.spawned % self.capacity + 1
   self.mesh:set_point(slot, position)
   state.spawned = state.spawned + 1
-  state.positions[slot], state.velocities[slot], state.ages[slot], state.lives[slot] = position, velocity, 0.0, life
+  state.positions[slot], state.velocities[slot], state.ages[slot], state.lives[slot] = position, velocity, 0.0, span
   mover(self, self.lateness())(slot)
   return slot
 end
