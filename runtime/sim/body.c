@@ -111,8 +111,17 @@ Vec3 body_velocity(const Body *body, int point)
 
 void body_points(const Body *body, Float3 *points)
 {
-    for (int point = 0; point < body->shape.point_count; point++)
-        points[point] = float3_from_vec3(body_point(body, point));
+    const BodyShape shape = body->shape;
+    const ParticleBlock *blocks = body->blocks;
+    const int32_t *slots = body->slots;
+    for (int point = 0; point < shape.point_count; point++)
+        points[point] = float3_from_vec3(vec3_add(shape.origin, vec3_from_float3(slot_position(blocks, slots[point]))));
+    /* A pin is exactly where it was put, and so is any point that shares its slot. */
+    for (int i = 0; i < shape.pin_count; i++)
+        points[body->points[body->pins[i].slot]] = float3_from_vec3(body->pins[i].place);
+    if (shape.pin_count > 0 && shape.particle_count < shape.point_count)
+        for (int point = 0; point < shape.point_count; point++)
+            points[point] = points[body->points[slots[point]]];
 }
 
 void body_set_points(Body *body, const Float3 *points)

@@ -10,6 +10,11 @@ enum { UNSEEN = -1, SETTLED = -2 }; /* in place of a place in the heap */
  * unit of softness, which is what the weight of 20 m of the material gives, and for each unit of `tear`. */
 #define SLACK 2.0
 
+typedef struct Leeway {
+    float factor; /* how many times its length a spring is let span */
+    float reach;  /* m */
+} Leeway;
+
 bool tethers_prepare(Body *body, Error *error)
 {
     if (!body->plan->tethers) {
@@ -17,6 +22,7 @@ bool tethers_prepare(Body *body, Error *error)
         Tethers *made = NEW(Tethers, 1, error);
         if (!made || !plan_index(body, error) ||
             !(made->blocks = NEW_ALIGNED(TetherBlock, body->shape.block_count, error)) ||
+            !(made->leeways = NEW(Leeway, body->shape.spring_count, error)) ||
             !(made->distances = NEW(double, count, error)) || !(made->heap = NEW(int32_t, count, error)) ||
             !(made->heap_places = NEW(int32_t, count, error))) {
             tethers_free(made);
@@ -34,6 +40,7 @@ void tethers_free(Tethers *tethers)
         return;
     free(tethers->blocks);
     free(tethers->anchors);
+    free(tethers->leeways);
     free(tethers->distances);
     free(tethers->heap);
     free(tethers->heap_places);
@@ -82,12 +89,13 @@ static int take_nearest(Tethers *tethers)
     return nearest;
 }
 
-/* The most that a spring is let span. */
-static double spring_reach(const Body *body, int spring)
+static void measure_leeways(const Body *body, Leeway *leeways)
 {
-    const double softness = spring_softness(body, spring);
     const double tear = isnan(body->material.tear) ? 0 : body->material.tear;
-    return isfinite(softness) ? body->springs[spring].rest * (1 + SLACK * (softness + tear)) : INFINITY;
+    for (int i = 0; i < body->shape.spring_count; i++) {
+        const float factor = (float)(1 + SLACK * (spring_softness(body, i) + tear));
+        leeways[i] = (Leeway){factor, isfinite(factor) ? factor * body->springs[i].rest : INFINITY};
+    }
 }
 
 /* Lays the triangle abc flat, with a source on the far side of ab at the given distances from a and b. Returns the
@@ -115,14 +123,11 @@ static void cross_triangle(const Body *body, const Triangle *triangle, int slot)
         return;
     /* Only a triangle that keeps its angles lies flat in one way. */
     const int32_t *springs = triangle->springs;
-    const double softness = spring_softness(body, springs[0]);
-    if (!isfinite(softness) || spring_softness(body, springs[1]) != softness ||
-        spring_softness(body, springs[2]) != softness)
-        return;
-    offer(tethers, triangle->slots[c],
-          unfold(spring_reach(body, springs[c]), spring_reach(body, springs[b]), spring_reach(body, springs[a]),
-                 tethers->distances[slot], tethers->distances[other]),
-          anchor);
+    const Leeway ab = tethers->leeways[springs[c]], ac = tethers->leeways[springs[b]],
+                 bc = tethers->leeways[springs[a]];
+    if (isfinite(ab.reach) && ac.factor == ab.factor && bc.factor == ab.factor)
+        offer(tethers, triangle->slots[c],
+              unfold(ab.reach, ac.reach, bc.reach, tethers->distances[slot], tethers->distances[other]), anchor);
 }
 
 static void spread_from(const Body *body, int slot)
@@ -133,7 +138,7 @@ static void spread_from(const Body *body, int slot)
         const Spring *spring = &body->springs[springs->items[i]];
         const int other = spring->a == slot ? spring->b : spring->a;
         if (tethers->heap_places[other] != SETTLED)
-            offer(tethers, other, tethers->distances[slot] + spring_reach(body, springs->items[i]),
+            offer(tethers, other, tethers->distances[slot] + tethers->leeways[springs->items[i]].reach,
                   *anchor_of(tethers, slot));
     }
     for (int i = triangles->first[slot]; i < triangles->first[slot + 1]; i++)
@@ -149,6 +154,7 @@ void tethers_measure(Body *body)
         tethers->heap_places[slot] = UNSEEN;
         *anchor_of(tethers, slot) = 0;
     }
+    measure_leeways(body, tethers->leeways);
     for (int pin = 0; pin < body->shape.pin_count; pin++)
         offer(tethers, (int)body->pins[pin].slot, 0, pin);
     while (tethers->heap_count > 0)

@@ -10,6 +10,8 @@ typedef struct Tethers {
     Float4 *anchors; /* by pin: where it is at the end of the pass, from the origin */
     int anchor_capacity;
 
+    struct Leeway *leeways; /* by spring */
+
     /* The search outward from the pins. All are by slot but `heap`, which holds slots, the nearest first. */
     double *distances;
     int32_t *heap, *heap_places;
