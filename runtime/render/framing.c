@@ -4,13 +4,13 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "render/follow.h"
 
 #include <string.h>
 
 enum { GLANCE_FRAMES = 24 };
 static const double default_fov = 0.6;
 static const double filled_share = 0.88, followed_share = 0.68; /* of the picture */
-static const double follow_smoothing_seconds = 0.4;
 #define DEGREES (PI / 180)
 #define BOX_EMPTY ((Box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
@@ -158,22 +158,6 @@ static void survey_scene(Survey *survey, int frame)
     survey->floor = fmin(survey->floor, scene->floor);
 }
 
-/* The mean of an object's joints or points, or where a collider is; NaN where the frame lacks it. */
-static Vec3 anchor_of(const Frame *frame, const char *name)
-{
-    const FrameObject *object = frame_find_object(frame, name);
-    const Channel *channel = object ? frame_find_channel(frame, name, object->rig ? "joints" : "points") : NULL;
-    if (object && (!channel || channel->item_count == 0))
-        channel = frame_find_channel(frame, name, "transform");
-    if (!channel)
-        return (Vec3){NAN, NAN, NAN};
-    Vec3 sum = {0, 0, 0};
-    for (int i = 0; i < channel->item_count; i++)
-        sum = vec3_add(
-            sum, (Vec3){channel_value(channel, i, 0), channel_value(channel, i, 1), channel_value(channel, i, 2)});
-    return vec3_scale(sum, 1.0 / channel->item_count);
-}
-
 static bool look_through(Survey *survey, int stride, Vec3 *anchors, Error *error)
 {
     const Footage *footage = survey->footage;
@@ -184,7 +168,7 @@ static bool look_through(Survey *survey, int stride, Vec3 *anchors, Error *error
         if (number == footage->first)
             survey->drawn = survey->scene.camera;
         if (anchors)
-            anchors[number - footage->first] = anchor_of(frame, survey->follow);
+            anchors[number - footage->first] = follow_anchor(frame, &survey->scene, survey->follow);
         survey_scene(survey, number);
     }
     return true;
@@ -202,33 +186,10 @@ static bool refuse_follow(Survey *survey, Error *error)
     return suggestion_append(&suggestion, error);
 }
 
-/* The anchor at an index, and past the ends its reflection through them, which carries steady motion on. */
-static Vec3 extended_anchor(const Vec3 *anchors, int count, int index)
-{
-    const int end = index < 0 ? 0 : count - 1;
-    return index >= 0 && index < count ? anchors[index] : vec3_lerp(anchors[2 * end - index], anchors[end], 2);
-}
-
-/* Fills the frames that lack the object from their neighbours, then smooths away its steps and sways. */
 static bool lay_path(Survey *survey, Vec3 *anchors, int count, Error *error)
 {
-    for (int i = 1; i < count; i++)
-        anchors[i] = vec3_is_finite(anchors[i]) ? anchors[i] : anchors[i - 1];
-    for (int i = count - 2; i >= 0; i--)
-        anchors[i] = vec3_is_finite(anchors[i]) ? anchors[i] : anchors[i + 1];
-    if (!vec3_is_finite(anchors[0]))
-        return refuse_follow(survey, error);
     Vec3 *path = survey->framing->path = NEW(Vec3, count, error);
-    if (!path)
-        return false;
-    const int reach = (int)fmin(follow_smoothing_seconds * survey->footage->fps, int_min(count - 1, 100));
-    for (int i = 0; i < count; i++) {
-        for (int step = -reach; step <= reach; step++) {
-            const double weight = (reach + 1.0 - abs(step)) / ((reach + 1) * (reach + 1));
-            path[i] = vec3_add_scaled(path[i], vec3_sub(extended_anchor(anchors, count, i + step), anchors[0]), weight);
-        }
-    }
-    return true;
+    return path && (follow_path(anchors, count, survey->footage->fps, path) || refuse_follow(survey, error));
 }
 
 static bool glance(Survey *survey, Error *error)

@@ -132,6 +132,22 @@ test.case("the automatic camera holds every frame, and `follow` keeps one object
   test.near(ends "--frames 0 --follow line", ends "--frames 3 --follow line", 0.02)
 end)
 
+test.case("`follow` stays with a character whose root is left behind", function()
+  local folder <close> = baked(
+    [[
+    local s = skeleton.new { name = "walker" }
+    s:add { name = "root" }
+    s:add { name = "hips", parent = "root", mesh = mesh.box { size = 1 } }
+    function compute() s:set("hips", { position = { 3 * engine.frame, 0, 0 } }) end
+    function view() s:draw { color = "#ff0000" } end
+  ]],
+    3
+  )
+  local first = polylines(svg_of(folder, "--frames 0 --follow walker"), "#ff0000")
+  assert(#first >= 9)
+  test.near(polylines(svg_of(folder, "--frames 3 --follow walker"), "#ff0000"), first, 0.02)
+end)
+
 test.case("a skeleton is drawn posed, placed and scaled", function()
   local folder <close> = baked [[
     local quarter = quat.axis_angle({ 0, 0, 1 }, math.pi / 2)
