@@ -111,7 +111,6 @@ static bool shoot_blurred(Studio *studio, int number, Error *error)
     for (int sample = 0; sample < SHUTTER_SAMPLES; sample++) {
         if (!shoot_at(studio, number, shutter * ((sample + 0.5) / SHUTTER_SAMPLES - 0.5), error))
             return false;
-#pragma omp simd
         for (size_t i = 0; i < count; i++)
             exposure[i] += pixels[i];
     }
