@@ -3,6 +3,7 @@
 ---@class SpringsOptions
 ---@field root string|integer The first bone that swings; all those below it do too. Required.
 ---@field name? string Its name in `engine.objects`. Default `springs1`, `springs2`, ...
+---@field bake? boolean As for any object, though springs have no channels: they show in their skeleton's.
 ---@field stiffness? number From 0, which hangs limp, to 1, which keeps the pose. Default 0.5, which swings at 2 Hz.
 ---@field damping? number The rate at which swinging dies away, per second. Default 5.
 ---@field gravity? number The share of `world.gravity` that it feels. Default 1.

@@ -224,6 +224,15 @@ static const Option field_rows[] = {
 };
 static const OptionTable field_options = {OPTION_TABLE(DrawState, field_rows)};
 
+static int list_members(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    push_members(L, (int[]){1, 0}, NULL);
+    lua_pushboolean(L, true);
+    lua_setfield(L, -2, "budget");
+    return 1;
+}
+
 static void check_budget_key(lua_State *L)
 {
     luaL_checktype(L, 1, LUA_TTABLE);
@@ -268,6 +277,7 @@ void open_draw(lua_State *L)
     lua_newtable(L);
     set_functions(L, functions);
     lua_newtable(L);
-    set_functions(L, (const luaL_Reg[]){{"__index", get_field}, {"__newindex", set_field}, {NULL, NULL}});
+    set_functions(L, (const luaL_Reg[]){
+                         {"__index", get_field}, {"__newindex", set_field}, {"__members", list_members}, {NULL, NULL}});
     lua_setmetatable(L, -2);
 }
