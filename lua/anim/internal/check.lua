@@ -18,6 +18,26 @@ function check.fail(format, ...)
   end
 end
 
+---Raises an error that was caught inside the library again, at the nearest caller outside it.
+---@param problem any
+function check.pass_on(problem)
+  if type(problem) ~= "string" then
+    error(problem, 0)
+  end
+  check.fail("%s", (problem:gsub("^[^\n]-:%d+: ", "", 1)))
+end
+
+---The result of a binding that is given a user's values, whose complaints about them belong at the user's line.
+---@param binding function
+---@return any
+function check.call(binding, ...)
+  local ok, result = pcall(binding, ...)
+  if not ok then
+    check.pass_on(result)
+  end
+  return result
+end
+
 local function describe(value)
   if type(value) == "string" then
     return ("%q"):format(value)

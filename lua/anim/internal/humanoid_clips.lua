@@ -1,0 +1,172 @@
+-- The clips of anim.humanoid. A gait says where the feet are, and the legs are solved to reach them: a foot on the
+-- ground rolls about its heel, lies flat and rolls about its ball, on a footprint that passes at the clip's speed.
+local body = require "anim.internal.humanoid_body"
+
+local sin, cos, TURN = math.sin, math.cos, 2 * math.pi
+local X, DOWN = vec3(1, 0, 0), vec3(0, -1, 0)
+local HIPS, BALL = body.bones.Hips.offset, body.bones.LeftToeBase.offset
+local THIGH, SHIN, ANKLE_HEIGHT = -body.bones.LeftLeg.offset.y, -body.bones.LeftFoot.offset.y, -body.HEEL.y
+local INSTANT = 1e-5 -- of a cycle, for finding a speed
+
+-- Phases are shares of the cycle from the left heel's strike. A positive pitch puts the toes down.
+local WALK = {
+  name = "walk",
+  duration = 1.05,
+  speed = 1.3,
+  keys = 64,
+  foot = { track = 0.075, reach = 0.31, flat = 0.11, rise = 0.32, leave = 0.6, strike = -0.28, push = 0.95 },
+  swing = { lift = 0.045, trail = 0, flick = 0.4 },
+  hips = { drop = 0.03, bounce = 0.018, lowest = 0.02, sway = 0.018, twist = 0.09, roll = 0.035, lean = 0.02 },
+  trunk = { lean = 0.03, twist = 0.09 },
+  arms = { hang = 1.43, back = 0.06, swing = 0.33, bend = 0.35, pump = 0.18, lag = 0.02 },
+}
+local RUN = {
+  name = "run",
+  duration = 0.7,
+  speed = 3.6,
+  keys = 80,
+  foot = { track = 0.06, reach = 0.24, flat = 0.06, rise = 0.13, leave = 0.32, strike = -0.16, push = 1.08 },
+  swing = { lift = 0.2, trail = 0.06, flick = 4 },
+  hips = { drop = 0.068, bounce = 0.034, lowest = 0.15, sway = 0.008, twist = 0.12, roll = 0.04, lean = 0.13 },
+  trunk = { lean = 0.08, twist = 0.2 },
+  arms = { hang = 1.33, back = 0.2, swing = 0.62, bend = 1.5, pump = 0.22, lag = -0.08 },
+}
+
+local function hermite(from, leaving, to, arriving, t)
+  local rest = 1 - t
+  return (from * (1 + 2 * t) + leaving * t) * (rest * rest) + (to * (3 - 2 * t) - arriving * rest) * (t * t)
+end
+
+-- The ankle and the pitch of a left foot that is on the ground.
+local function stance(gait, phase)
+  local foot, pitch, pivot = gait.foot, 0, BALL
+  if phase < foot.flat then
+    pitch, pivot = foot.strike * (1 - phase / foot.flat) ^ 2, body.HEEL
+  elseif phase > foot.rise then
+    pitch = foot.push * ((phase - foot.rise) / (foot.leave - foot.rise)) ^ 2
+  end
+  local flat = vec3(foot.track, ANKLE_HEIGHT, foot.reach - gait.speed * gait.duration * phase)
+  return flat + pivot - quat.axis_angle(X, pitch) * pivot, pitch
+end
+
+-- The same at any phase, and then how far the toes bend back. The swing leaves and lands at the speeds of the stance.
+local function stride(gait, phase)
+  local foot, swing = gait.foot, gait.swing
+  if phase <= foot.leave then
+    local ankle, pitch = stance(gait, phase)
+    return ankle, pitch, math.max(pitch, 0)
+  end
+  local span = 1 - foot.leave
+  local t, from, to = (phase - foot.leave) / span, stance(gait, foot.leave), stance(gait, 0)
+  local leaving = (from - stance(gait, foot.leave - INSTANT)) * (span / INSTANT)
+  local arriving = (stance(gait, INSTANT) - to) * (span / INSTANT)
+  local arc = 16 * (t * (1 - t)) ^ 2
+  local ankle = hermite(from, leaving, to, arriving * vec3(1, 0, 1), t) + vec3(0, swing.lift, -swing.trail) * arc
+  local pitch = hermite(foot.push, swing.flick, foot.strike, 0, t)
+  return ankle, pitch, hermite(foot.push, 0, 0, 0, math.min(t / 0.45, 1))
+end
+
+local function place_leg(pose, side, ankle, orientation, toes)
+  local hip = pose.position + pose.Hips * body.bones[side.name .. "UpLeg"].offset
+  local hinge = (X - (ankle - hip):normalized() * (ankle - hip):normalized().x):normalized()
+  local knee, tip = ik.two_bone(hip, ankle, THIGH, SHIN, hip + (ankle - hip):cross(hinge))
+  local thigh = quat.between(DOWN, knee - hip)
+  thigh = quat.between(thigh * X, hinge) * thigh
+  local shin = quat.between(knee - hip, tip - knee) * thigh
+  pose[side.name .. "UpLeg"] = pose.Hips:inverse() * thigh
+  pose[side.name .. "Leg"] = thigh:inverse() * shin
+  pose[side.name .. "Foot"] = shin:inverse() * orientation
+  pose[side.name .. "ToeBase"] = quat.axis_angle(X, -toes)
+end
+
+local function hang_arm(pose, side, hang, back, bend)
+  pose[side.name .. "Shoulder"] = quat.euler(0, side.sign * 0.15 * back, -side.sign * 0.08)
+  pose[side.name .. "Arm"] = quat.euler(back, -side.sign * 0.15 * bend, -side.sign * (hang - 0.08), "zyx")
+  pose[side.name .. "ForeArm"] = quat.euler(0, -side.sign * bend, 0)
+  pose[side.name .. "Hand"] = quat.euler(0, 0, -side.sign * 0.12)
+end
+
+-- Bends the spine evenly until the chest has the orientation `chest`, and the neck until the head has `head`.
+local function place_trunk(pose, chest, head)
+  local third, half = quat():slerp(pose.Hips:inverse() * chest, 1 / 3), quat():slerp(chest:inverse() * head, 0.5)
+  pose.Spine, pose.Spine1, pose.Spine2, pose.Neck, pose.Head = third, third, third, half, half
+end
+
+local function gait_pose(gait, phase)
+  local hips, arms = gait.hips, gait.arms
+  local over_left = cos(TURN * (phase - gait.foot.leave / 2))
+  local left_ahead = cos(TURN * (phase - arms.lag))
+  local sink = cos(2 * TURN * (phase - hips.lowest))
+  local pose = {
+    position = HIPS + vec3(hips.sway * over_left, -hips.drop - hips.bounce * sink, 0),
+    Hips = quat.euler(hips.lean, -hips.twist * left_ahead, hips.roll * cos(TURN * (phase - 0.15))),
+  }
+  local lean = hips.lean + gait.trunk.lean + 0.4 * hips.bounce * sink
+  place_trunk(pose, quat.euler(lean, gait.trunk.twist * left_ahead, -0.015 * over_left), quat.euler(lean / 3, 0, 0))
+  for index, side in ipairs(body.SIDES) do
+    local ankle, pitch, toes = stride(gait, (phase + (index - 1) / 2) % 1)
+    place_leg(pose, side, ankle * vec3(side.sign, 1, 1), quat.axis_angle(X, pitch), toes)
+    local forearm_back = side.sign * cos(TURN * (phase - arms.lag - 0.06))
+    hang_arm(
+      pose,
+      side,
+      arms.hang,
+      arms.back + arms.swing * side.sign * left_ahead,
+      arms.bend - arms.pump * forearm_back
+    )
+  end
+  return pose
+end
+
+local function standing_pose(sway, breath, head)
+  local pose = { position = HIPS + vec3(0.018 * sway, -0.012, 0.01), Hips = quat.euler(0, 0.02 * sway, 0.02 * sway) }
+  place_trunk(pose, quat.euler(0.01 - 0.015 * breath, 0, -0.015 * sway), head)
+  for _, side in ipairs(body.SIDES) do
+    place_leg(pose, side, vec3(side.sign * 0.1, ANKLE_HEIGHT, 0), quat.euler(0, side.sign * 0.1, 0), 0)
+    hang_arm(pose, side, 1.42 - 0.015 * breath, 0.04, 0.25 + 0.02 * breath)
+  end
+  return pose
+end
+
+local function idle_pose(phase)
+  return standing_pose(sin(TURN * phase), sin(2 * TURN * phase), quat.euler(0.02, 0.12 * sin(TURN * phase - 1), 0))
+end
+
+local function wave_pose(phase)
+  local pose = standing_pose(0.6 + 0.2 * sin(TURN * phase), sin(TURN * phase), quat.euler(-0.03, -0.1, 0.07))
+  local beat = 3 * TURN * phase
+  pose.RightShoulder = quat.euler(-0.35, 0, -0.18)
+  pose.RightArm = quat.euler(-1, 0.35, 0.1 - 0.07 * sin(beat + 0.5))
+  pose.RightForeArm = quat.euler(-0.2, 1.3 + 0.35 * sin(beat), 0)
+  pose.RightHand = quat.euler(0, 0.25 * sin(beat - 0.9), -0.1)
+  return pose
+end
+
+local function sampled(options, keys, pose_at)
+  local result = clip.new(options)
+  for key = 0, keys do
+    local time, pose = options.duration * key / keys, pose_at(key % keys / keys)
+    result:track("Hips"):add_position_key(time, pose.position)
+    for _, bone in ipairs(body.bones) do
+      result:track(bone.name):add_rotation_key(time, pose[bone.name])
+    end
+  end
+  return result
+end
+
+local function gait_clip(gait)
+  local options = { name = gait.name, duration = gait.duration, velocity = { 0, 0, gait.speed } }
+  local result = sampled(options, gait.keys, function(phase)
+    return gait_pose(gait, phase)
+  end)
+  result:add_event(0, "left_step")
+  result:add_event(result.duration / 2, "right_step")
+  return result
+end
+
+return {
+  sampled({ name = "idle", duration = 6 }, 36, idle_pose),
+  gait_clip(WALK),
+  gait_clip(RUN),
+  sampled({ name = "wave", duration = 1.8 }, 48, wave_pose),
+}
