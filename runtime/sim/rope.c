@@ -55,8 +55,8 @@ static Tension span_solve(Span span)
         double miss;
         const Tension step = span_step(span, tension, &miss);
         bool improved = false;
-        double share = 1;
-        for (int i = 0; i < NEWTON_HALVINGS && !improved && miss > 1e-9; i++, share /= 2) {
+        for (int i = 0; i < NEWTON_HALVINGS && !improved && miss > 1e-9; i++) {
+            const double share = ldexp(1, -i);
             const Tension tried = {tension.across + share * step.across, tension.up + share * step.up};
             const double tried_energy = span_energy(span, tried);
             improved = tried.across > 0 && tried_energy < energy;

@@ -42,6 +42,35 @@ test.case("every kind has a section, and one digest across threads and vector pa
   assert(#baked:get("sheet/torn", 8) > 0)
 end)
 
+test.case("a bake that is extended from its checkpoint equals a straight one", function()
+  local folder <close> = shell.folder { ["all.ini"] = BODIES, ["wedge.obj"] = WEDGE }
+  folder:run "all.ini"
+  shell.contains(folder:run("all.ini --set scene.frame_end=16").err, "resuming after frame 8")
+  folder:run "all.ini --set scene.frame_end=16 -o straight.bake"
+  test.equal(folder:digest "all.bake", folder:digest "straight.bake")
+end)
+
+test.case("the same motion of a pin gives the same swing at any frame rate, with or without subframes", function()
+  local folder <close> = shell.folder {
+    ["swing.lua"] = [[
+      local line = rope.new { name = "line", from = { 0, 0, 0 }, to = { 0, -1, 0 }, pin = 1 }
+      function compute()
+        line:pin(1, { math.min(engine.time, 0.5), 0, 0 })
+      end
+    ]],
+  }
+  local first
+  for _, rate in ipairs { { 30, 0 }, { 24, 0 }, { 60, 0 }, { 120, 0 }, { 30, 3 } } do
+    local fps, subframes = table.unpack(rate)
+    folder:run(
+      ("swing.lua --set scene.fps=%d --set scene.frame_end=%d --set scene.subframes=%d"):format(fps, fps, subframes)
+    )
+    local points = bake.open(folder:path "swing.bake"):get("line/points", fps)
+    first = first or points
+    test.near(points, first, 1e-3)
+  end
+end)
+
 test.case("a replay gives each body its points and tears, and stands in for those that are missing", function()
   local script = [[
     function reset()
@@ -80,7 +109,8 @@ end)
 test.case("a body that blows up stops the run with its name, point and frame", function()
   local folder <close> = shell.folder {
     ["storm.lua"] = [[
-      local sail = soft.cloth { name = "sail", columns = 2, rows = 2, cell = 1e-6, stiffness = 0, shear = 0, drag = 1e-30, damping = 0 }
+      local sail = soft.cloth { name = "sail", columns = 2, rows = 2, cell = 1e-6, stiffness = 0, shear = 0 }
+      sail.drag, sail.damping = 1e-30, 0
       function compute()
         if engine.frame == 3 then
           sail:pin(1, { 1e12, 0, 0 })

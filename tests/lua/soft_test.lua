@@ -168,6 +168,19 @@ test.case("air acts through the normal", function()
   test.near(flat:velocity(100).y, -math.sqrt(G / 2), 0.03)
 end)
 
+test.case("a storm leaves no trace after a reset", function()
+  local function calm_flag()
+    world.reset()
+    local flag = soft.cloth { pin = "left", down = FLAT, self_collide = true }
+    world.step(0.2)
+    return flag
+  end
+  local fresh = calm_flag():points()
+  world.wind = { 1e12, 1e12, 0 }
+  world.step(1 / 60)
+  test.equal(calm_flag():points(), fresh)
+end)
+
 test.case("a torn sheet lets go of what hung from it", function()
   local cloth = soft.cloth { columns = 10, rows = 10, pin = "top", tear = 0.5, drag = 0 }
   world.step(0.5)

@@ -132,7 +132,7 @@ START_TEST(a_state_that_is_not_finite_names_its_body_and_point)
     loose.stiffness = 0;
     body_set_material(bodies[1], &loose);
     slot_set_velocity(bodies[1]->blocks, bodies[1]->slots[0], (Float3){INFINITY, 0, 0});
-    int culprit;
+    int culprit = -1;
     ASSERT_FAILS(advance(bodies, 2, cpu_detect(), 1, &culprit, &error), "point 1 is no longer finite");
     ck_assert_int_eq(culprit, 1);
     body_free(bodies[0]);
