@@ -117,7 +117,7 @@ static void run_job(const ChainGroup *job, const SolverStep *step, Worker *worke
     if (job->bodies[0]->shape.layout == LAYOUT_CHAIN)
         KERNEL_FOR(step->host->cpu.simd, chains_advance)(job, step, worker->rows, worker->contacts);
     else
-        sweep_advance(job->bodies[0], step, (Crew){0, 1}, worker->contacts);
+        sweep_advance(job->bodies[0], step, (Crew){.count = 1}, worker->contacts);
 }
 
 /* In blocks. A chain's lanes hold other chains, so each of its particles costs a block. */
@@ -146,8 +146,9 @@ static void run_jobs(Solver *solver, const SolverStep *step, int threads)
         Body *body = solver->jobs[i].bodies[0];
         const int size = crew_size(body, all_work, threads);
         if (size > 1) {
+            Barrier barrier = BARRIER_INITIALIZER;
 #pragma omp parallel num_threads(size)
-            sweep_advance(body, step, (Crew){omp_get_thread_num(), omp_get_num_threads()},
+            sweep_advance(body, step, (Crew){omp_get_thread_num(), omp_get_num_threads(), &barrier},
                           solver->workers[omp_get_thread_num()].contacts);
         } else {
             left_work += job_work(&solver->jobs[i]);

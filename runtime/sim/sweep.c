@@ -18,13 +18,6 @@ typedef struct Sweep {
     ContactPoints points;
 } Sweep;
 
-static void crew_wait(Crew crew)
-{
-    if (crew.count > 1) {
-#pragma omp barrier
-    }
-}
-
 static int part_start(const Body *body, int part)
 {
     return int_min(part * body->plan->part_blocks, body->shape.block_count);

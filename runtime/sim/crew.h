@@ -1,0 +1,29 @@
+/* The threads that work on one body together, and wait for one another twice a pass.
+ *
+ * OpenMP's own barrier spins for milliseconds. Where the cores are shared with other programs, that takes the core from
+ * the very thread that is awaited, and two threads become many times slower than one. This one soon goes to sleep. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct Barrier {
+    atomic_int arrived;
+    atomic_uint round;
+    pthread_mutex_t mutex;
+    pthread_cond_t opened;
+} Barrier;
+
+#define BARRIER_INITIALIZER                                                                                            \
+    {                                                                                                                  \
+        .mutex = PTHREAD_MUTEX_INITIALIZER, .opened = PTHREAD_COND_INITIALIZER                                         \
+    }
+
+/* One thread's place among them. A crew of one needs no barrier. */
+typedef struct Crew {
+    int index, count;
+    Barrier *barrier;
+} Crew;
+
+/* Returns once all have called it, and each sees what the others wrote before. */
+void crew_wait(Crew crew);
