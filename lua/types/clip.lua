@@ -52,7 +52,7 @@ local Track = {}
 ---@field name string What exports and messages call it.
 ---@field duration number Seconds. Setting 0 leaves it to the last key.
 ---@field loop boolean Whether it repeats, or holds its ends.
----@field velocity Vec3|Vec3Like Travel a second, where it has no root motion.
+---@field velocity vec3|Vec3Like Travel a second, where it has no root motion.
 ---@field is_additive boolean Whether its keys are differences. Read-only.
 ---@field tracks Track[] A new list of its tracks, in the order of adding. Read-only.
 ---@operator len: integer
@@ -116,15 +116,15 @@ function Track:add_morph_key(time, weights, in_tangent, out_tangent) end
 ---The position, rotation and scale at a time. A track holds its ends.
 ---@param time number
 ---@param rest? ClipPose For channels with no keys. Default 0, identity, 1.
----@return Vec3 position
----@return Quat rotation
----@return Vec3 scale
+---@return vec3 position
+---@return quat rotation
+---@return vec3 scale
 function Track:sample_trs(time, rest) end
 
 ---The same as `sample_trs`, as a matrix.
 ---@param time number
 ---@param rest? ClipPose
----@return Mat4
+---@return mat4
 function Track:sample(time, rest) end
 
 ---The morph weights at a time; empty where there are no morph keys.
@@ -148,13 +148,13 @@ function Clip:track(bone) end
 ---Each track's local position, rotation and scale at a time, keyed as the tracks name their bones.
 ---@param time number
 ---@param rests? table<Bone, ClipPose>|Skeleton For channels with no keys. Default 0, identity, 1.
----@return table<Bone, [Vec3, Quat, Vec3]>
+---@return table<Bone, [vec3, quat, vec3]>
 function Clip:evaluate_trs(time, rests) end
 
 ---The same as `evaluate_trs`, as matrices.
 ---@param time number
 ---@param rests? table<Bone, ClipPose>|Skeleton
----@return table<Bone, Mat4>
+---@return table<Bone, mat4>
 function Clip:evaluate(time, rests) end
 
 ---The clip as plain data, losing nothing.
@@ -189,8 +189,8 @@ function Clip:extract_root_motion(bone, options) end
 ---How the character moves between two times, in its own frame at `from` and before the skeleton's `scale`.
 ---@param from number
 ---@param to number
----@return Vec3 move
----@return Quat turn
+---@return vec3 move
+---@return quat turn
 function Clip:root_motion(from, to) end
 
 ---A new clip that moves `target` as this one moves `source`.

@@ -37,8 +37,8 @@ ik = {}
 ---@param length1 number
 ---@param length2 number
 ---@param pole? Vec3Like The point to bend toward. Default toward +Z, or +Y where the target lies along Z.
----@return Vec3 joint
----@return Vec3 tip
+---@return vec3 joint
+---@return vec3 tip
 ---@return boolean reached
 function ik.two_bone(root, target, length1, length2, pole) end
 

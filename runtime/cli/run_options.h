@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "engine/settings.h"
 
-#define SET_OPTION(definition) \
+#define SET_OPTION(definition)                                                                                         \
     OPTION(definition, set, VALUES, "SECTION.KEY=VALUE: change a setting of the scene; may repeat")
 
 /* What that option holds, as overrides. */

@@ -76,7 +76,9 @@ static bool search_folder(Search *search, const char *folder, Error *error)
         return false;
     const char *separator = text_ends_with(folder, "/") ? "" : "/";
     for (int i = 0; i < count; i++) {
-        const char *path = strcmp(folder, ".") == 0 ? names[i] : arena_format(search->arena, error, "%s%s%s", folder, separator, names[i]);
+        const char *path = strcmp(folder, ".") == 0
+                               ? names[i]
+                               : arena_format(search->arena, error, "%s%s%s", folder, separator, names[i]);
         if (!path)
             return false;
         if (names[i][0] == '.')
@@ -171,8 +173,9 @@ const Command test_command = {
     .operands = "[PATH...]",
     .most_operands = INT32_MAX,
     .summary = "run tests, and compare scenes with their goldens",
-    .description = "Runs each *_test.lua file, and each scene that has a [test] section, in the given files and folders "
-                   "or else under the current folder. Scenes are always computed. Prints TAP.",
+    .description =
+        "Runs each *_test.lua file, and each scene that has a [test] section, in the given files and folders "
+        "or else under the current folder. Scenes are always computed. Prints TAP.",
     .options = &options,
     .run = run,
 };

@@ -83,8 +83,8 @@ void report_end_file(TestReport *report)
     Buffer *out = &report->suites;
     buffer_print(out, "  <testsuite");
     write_attribute(out, "name", report->file);
-    buffer_print(out, " tests=\"%d\" failures=\"%d\" errors=\"0\" time=\"%.3f\">\n%s  </testsuite>\n", report->file_count,
-                 report->file_failures, report->file_seconds, buffer_text(&report->cases));
+    buffer_print(out, " tests=\"%d\" failures=\"%d\" errors=\"0\" time=\"%.3f\">\n%s  </testsuite>\n",
+                 report->file_count, report->file_failures, report->file_seconds, buffer_text(&report->cases));
     out->failed |= report->cases.failed;
 }
 
@@ -94,8 +94,10 @@ bool report_finish(TestReport *report, const char *junit, Error *error)
     if (!junit)
         return true;
     Buffer xml = {0};
-    buffer_print(&xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites tests=\"%d\" failures=\"%d\">\n%s</testsuites>\n",
-                 report->count, report->failures, buffer_text(&report->suites));
+    buffer_print(
+        &xml,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites tests=\"%d\" failures=\"%d\">\n%s</testsuites>\n",
+        report->count, report->failures, buffer_text(&report->suites));
     const bool written = buffer_check(&report->suites, error) && buffer_check(&xml, error) &&
                          file_write(junit, buffer_bytes(&xml), error);
     buffer_free(&xml);

@@ -26,8 +26,8 @@ bool convert_text(const Value *value, const char **out, Error *error); /* writte
 bool convert_vec3(const Value *value, Vec3 *out, Error *error);
 bool convert_scale(const Value *value, Vec3 *out, Error *error); /* a vec3, or one number */
 bool convert_quat(const Value *value, Quat *out, Error *error);  /* normalised; one of no length is refused */
-bool convert_mat4(const Value *value, Mat4 *out, Error *error); /* a mat4, or its 16 numbers */
-bool convert_trs(const Value *value, Trs *out, Error *error); /* {t, r, s} */
+bool convert_mat4(const Value *value, Mat4 *out, Error *error);  /* a mat4, or its 16 numbers */
+bool convert_trs(const Value *value, Trs *out, Error *error);    /* {t, r, s} */
 bool convert_color(const Value *value, Color *out, Error *error);
 bool convert_frames(const Value *value, FrameRange *out, Error *error); /* "A:B", "A..B", "A:", ":B", A or {A, B} */
 bool convert_size(const Value *value, PictureSize *out, Error *error);  /* "WxH" or {W, H} */

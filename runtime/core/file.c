@@ -29,7 +29,8 @@ bool file_is_folder(const char *path)
 bool file_is_same(const char *a, const char *b)
 {
     struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 FILE *file_open_regular(const char *path, int64_t *size, Error *error)

@@ -112,7 +112,8 @@ const Input *inputs_first_changed(const Inputs *inputs, bool incidental_counts)
             return input;
     }
     for (int i = 0; i < inputs->count; i++)
-        if (inputs->items[i].kind == INPUT_UNTRACKED || (incidental_counts && inputs->items[i].kind == INPUT_INCIDENTAL))
+        if (inputs->items[i].kind == INPUT_UNTRACKED ||
+            (incidental_counts && inputs->items[i].kind == INPUT_INCIDENTAL))
             return &inputs->items[i];
     return NULL;
 }

@@ -7,11 +7,11 @@
 #include "core/names.h"
 
 typedef enum InputKind {
-    INPUT_FILE,      /* its contents, or its absence */
-    INPUT_PRESENCE,  /* whether it is absent, a folder or a file, and a file's size */
-    INPUT_FOLDER,    /* the names in it, but for those of bakes */
-    INPUT_VARIABLE,  /* of the environment */
-    INPUT_UNTRACKED, /* something that cannot be read twice; the name says what */
+    INPUT_FILE,       /* its contents, or its absence */
+    INPUT_PRESENCE,   /* whether it is absent, a folder or a file, and a file's size */
+    INPUT_FOLDER,     /* the names in it, but for those of bakes */
+    INPUT_VARIABLE,   /* of the environment */
+    INPUT_UNTRACKED,  /* something that cannot be read twice; the name says what */
     INPUT_INCIDENTAL, /* likewise, but seldom a source of frames: the processor clock, a command's status */
     INPUT_KIND_COUNT,
 } InputKind;

@@ -80,11 +80,14 @@ const Settings *engine_settings(const Engine *engine)
 void engine_reseed(Engine *engine)
 {
     enum { STREAM_STEP, STREAM_VIEW, STREAM_BETWEEN };
-    const int stream = engine->phase == PHASE_VIEW ? STREAM_VIEW : engine->phase == PHASE_IDLE ? STREAM_BETWEEN : STREAM_STEP;
+    const int stream = engine->phase == PHASE_VIEW   ? STREAM_VIEW
+                       : engine->phase == PHASE_IDLE ? STREAM_BETWEEN
+                                                     : STREAM_STEP;
     engine->random = random_start(timeline_step_seed(&engine->timeline), (uint64_t)stream);
 }
 
-bool engine_set_field(Engine *engine, const Option *option, const Value *value, const OptionContext *context, Error *error)
+bool engine_set_field(Engine *engine, const Option *option, const Value *value, const OptionContext *context,
+                      Error *error)
 {
     Timeline timeline = engine->timeline;
     if (!option_set(option, value, &timeline, context, error))

@@ -2,7 +2,8 @@
 
 static const Option rows[] = {
     OPTION(ObjectDefinition, name, TEXT, "its name in the bake and in engine.objects"),
-    OPTION(ObjectDefinition, bake, BOOLEAN, "false leaves it out of the bake and its pictures", .flags = OPTION_WRITABLE),
+    OPTION(ObjectDefinition, bake, BOOLEAN, "false leaves it out of the bake and its pictures",
+           .flags = OPTION_WRITABLE),
 };
 
 const OptionTable object_options = {OPTION_TABLE(ObjectDefinition, rows)};
@@ -45,7 +46,8 @@ bool object_get(Object *object, const Option *option, Arena *arena, Value *value
 bool object_set(Object *object, const Option *option, const Value *value, const OptionContext *context, Error *error)
 {
     if (!(option->flags & OPTION_WRITABLE))
-        return error_set(error, "%s \"%s\": %s is fixed once it is made", object->kind->name, object->name, option->name);
+        return error_set(error, "%s \"%s\": %s is fixed once it is made", object->kind->name, object->name,
+                         option->name);
     ObjectDefinition *definition = describe(object, context->arena, error);
     if (!definition || !option_set(option, value, definition, context, error))
         return false;

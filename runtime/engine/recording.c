@@ -77,8 +77,9 @@ static bool update_provenance(Recording *recording, Error *error)
         const Bytes stored = buffer_bytes(&recording->provenance);
         const bool fresh = read && provenance_allows(stored, engine, REUSE_WHOLE, &why);
         buffer_free(&why);
-        if (!read || !(fresh ? provenance_inherit(stored, engine, error)
-                             : inputs_note(engine->stage.inputs, INPUT_UNTRACKED, "an outdated bake, under --replay", error)))
+        if (!read ||
+            !(fresh ? provenance_inherit(stored, engine, error)
+                    : inputs_note(engine->stage.inputs, INPUT_UNTRACKED, "an outdated bake, under --replay", error)))
             return false;
     }
     return provenance_encode(engine, &recording->provenance, error);
@@ -90,7 +91,8 @@ static bool commit(Recording *recording, bool with_checkpoint, Error *error)
     buffer_clear(&recording->checkpoint);
     if ((with_checkpoint && !engine_save_checkpoint(recording->engine, &recording->checkpoint, error)) ||
         !update_provenance(recording, error) ||
-        !bake_writer_commit(recording->writer, buffer_bytes(&recording->provenance), buffer_bytes(&recording->checkpoint), error))
+        !bake_writer_commit(recording->writer, buffer_bytes(&recording->provenance),
+                            buffer_bytes(&recording->checkpoint), error))
         return false;
     const double end = clock_seconds();
     recording->committed_frame = recording->next_frame - 1;

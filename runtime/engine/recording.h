@@ -21,9 +21,9 @@ typedef struct Recording {
     double commit_due;
     Buffer provenance, checkpoint;
 
-    BakeReader *source; /* under --replay */
+    BakeReader *source;  /* under --replay */
     BakeReader *checked; /* while resuming: frames are compared with its frames, not written */
-    bool mismatched; /* one of them differed */
+    bool mismatched;     /* one of them differed */
 } Recording;
 
 /* Becomes the engine's store. Nothing is touched on disk until the first step. */

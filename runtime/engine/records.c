@@ -102,7 +102,8 @@ bool records_capture(const Records *records, Frame *frame, Error *error)
         if (!values)
             return error_prefix(error, "engine.record: ");
         if (record->item_count > 0)
-            memcpy(values, record->values, (size_t)record->item_count * (size_t)record->component_count * sizeof(double));
+            memcpy(values, record->values,
+                   (size_t)record->item_count * (size_t)record->component_count * sizeof(double));
     }
     return true;
 }

@@ -123,7 +123,8 @@ Object *stage_create(Stage *stage, const Kind *kind, const void *definition, con
     return NULL;
 }
 
-Object *stage_create_from(Stage *stage, const Kind *kind, const Value *fields, const OptionContext *context, Error *error)
+Object *stage_create_from(Stage *stage, const Kind *kind, const Value *fields, const OptionContext *context,
+                          Error *error)
 {
     void *definition = arena_take(context->arena, 1, kind->options->size, error);
     if (!definition || !options_read(kind->options, fields, definition, context, error))

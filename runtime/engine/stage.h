@@ -9,7 +9,7 @@
 enum { KIND_LIMIT = 16 };
 
 typedef struct StageSlot {
-    Object *object; /* NULL while free */
+    Object *object;      /* NULL while free */
     uint32_t generation; /* of the object in it */
     uint32_t uses;
     int next_free;

@@ -87,7 +87,8 @@ static bool load_object(Stage *stage, const Frame *frame, const FrameObject *bak
     if (object && object->kind == kind && kind->load(object, frame, baked, error))
         return true;
     if (object && !object->read_only)
-        return object->kind != kind && error_set(error, "it is a %s there, and a %s now", kind->name, object->kind->name);
+        return object->kind != kind &&
+               error_set(error, "it is a %s there, and a %s now", kind->name, object->kind->name);
     if (object) /* its name has passed to another object since */
         stage_destroy(stage, object);
     return load_stand_in(stage, kind, frame, baked, error);

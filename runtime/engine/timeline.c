@@ -9,7 +9,8 @@ static const Option rows[] = {
     OPTION(Timeline, subframes, INTEGER, "extra steps between two frames", .maximum = LIMIT_SUBFRAMES),
     OPTION_NAMED("SEED", Timeline, seed, LONG, "where every random number comes from"),
     OPTION_NAMED("VERBOSE", Timeline, verbose, BOOLEAN, "print how long each frame takes"),
-    OPTION_NAMED("STEP_TIMES", Timeline, step_times, BOOLEAN, "print that time split into load, compute, save and view"),
+    OPTION_NAMED("STEP_TIMES", Timeline, step_times, BOOLEAN,
+                 "print that time split into load, compute, save and view"),
 };
 
 const OptionTable timeline_options = {OPTION_TABLE(Timeline, rows)};

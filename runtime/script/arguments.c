@@ -24,12 +24,12 @@ static Value argument(lua_State *L, int index, const char *expected)
     return check_value(L, index);
 }
 
-#define CONVERT(convert, expected, out) \
-    do { \
-        Error error; \
-        const Value value = argument(L, index, expected); \
-        if (!convert(&value, out, &error)) \
-            raise_argument(L, index, &error); \
+#define CONVERT(convert, expected, out)                                                                                \
+    do {                                                                                                               \
+        Error error;                                                                                                   \
+        const Value value = argument(L, index, expected);                                                              \
+        if (!convert(&value, out, &error))                                                                             \
+            raise_argument(L, index, &error);                                                                          \
     } while (0)
 
 double check_number(lua_State *L, int index)

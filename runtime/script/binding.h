@@ -82,12 +82,12 @@ void make_strict(lua_State *L, const char *name);
 typedef struct BoxClass {
     BoxType type;
     const char *name;
-    const luaL_Reg *const *methods; /* lists of them, ending in NULL, so that several files may add some */
-    const luaL_Reg *getters;        /* fields: called with (box) */
-    const luaL_Reg *setters;        /* called with (box, value) */
-    const luaL_Reg *metamethods;    /* __tostring, __len, __eq, ... */
-    void (*destroy)(void *box);     /* when it is collected; it may still be zeroed */
-    bool is_value; /* it never changes, and its fields cost nothing to read */
+    const luaL_Reg *const *methods;    /* lists of them, ending in NULL, so that several files may add some */
+    const luaL_Reg *getters;           /* fields: called with (box) */
+    const luaL_Reg *setters;           /* called with (box, value) */
+    const luaL_Reg *metamethods;       /* __tostring, __len, __eq, ... */
+    void (*destroy)(void *box);        /* when it is collected; it may still be zeroed */
+    bool is_value;                     /* it never changes, and its fields cost nothing to read */
     bool (*index_other)(lua_State *L); /* for a key at 2 that is no field: pushes its value, or gives false */
     /* For a box that options may hold: what it stands for, and how to push one. */
     ReferenceType reference_type;

@@ -58,7 +58,8 @@ static bool make_edit(Session *session, const char *key, const Value *value, Edi
     buffer_free(&text);
     if (!edit->section || !edit->key || !edit->value)
         return false;
-    edit->in_scene = !stage_find(&session->engine.stage, edit->section) || has_section(&session->settings, edit->section);
+    edit->in_scene =
+        !stage_find(&session->engine.stage, edit->section) || has_section(&session->settings, edit->section);
     return true;
 }
 

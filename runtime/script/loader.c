@@ -32,7 +32,8 @@ bool push_file_chunk(lua_State *L, const char *path)
     bool read = inputs_read_file(stage_of(L)->inputs, path, &contents, &error);
     const Bytes source = source_text(buffer_bytes(&contents));
     if (read && (is_utf16(source) || source.data[0] == LUA_SIGNATURE[0]))
-        read = error_set(&error, "%s: it is %s; save the source as UTF-8", path, is_utf16(source) ? "UTF-16" : "compiled");
+        read =
+            error_set(&error, "%s: it is %s; save the source as UTF-8", path, is_utf16(source) ? "UTF-16" : "compiled");
     const bool loaded = read && luaL_loadbufferx(L, (const char *)source.data, source.size, chunk_name, "t") == LUA_OK;
     buffer_free(&contents);
     if (!read)

@@ -9,4 +9,5 @@ bool outputs_check(const Settings *settings, bool *motion_blur, Error *error);
 /* Whether this run has any to write. A preview writes pictures only. */
 bool outputs_wanted(const RunRequest *request, const Settings *settings);
 
-bool outputs_write(const RunRequest *request, const Settings *settings, const char *bake, const Host *host, Error *error);
+bool outputs_write(const RunRequest *request, const Settings *settings, const char *bake, const Host *host,
+                   Error *error);

@@ -25,11 +25,11 @@ unsigned __wrap_luaS_hash(const char *text, size_t length, unsigned seed)
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-#define DEFINE_UNARY(name) \
-    static int math_##name(lua_State *L) \
-    { \
-        lua_pushnumber(L, scalar_##name(luaL_checknumber(L, 1))); \
-        return 1; \
+#define DEFINE_UNARY(name)                                                                                             \
+    static int math_##name(lua_State *L)                                                                               \
+    {                                                                                                                  \
+        lua_pushnumber(L, scalar_##name(luaL_checknumber(L, 1)));                                                      \
+        return 1;                                                                                                      \
     }
 
 DEFINE_UNARY(sin)
@@ -111,7 +111,8 @@ static int table_sort(lua_State *L)
     }
     for (lua_Integer width = 1; width < count; width *= 2) {
         for (lua_Integer first = 1; first < end; first += 2 * width)
-            merge(L, first, first + width < end ? first + width : end, first + 2 * width < end ? first + 2 * width : end);
+            merge(L, first, first + width < end ? first + width : end,
+                  first + 2 * width < end ? first + 2 * width : end);
         lua_insert(L, FROM);
     }
     for (lua_Integer i = 1; i < end; i++) {

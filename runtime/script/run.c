@@ -54,7 +54,8 @@ static bool open_session(Run *run, Error *error)
     engine->bake_file = run->keeps_bake ? run->bake : NULL;
     recording_attach(recording, engine, run->bake, run->request->plain || !run->keeps_bake);
     if (run->request->stop_after > 0)
-        recording->last_frame = int_min(recording->last_frame, engine->timeline.frame_start + run->request->stop_after - 1);
+        recording->last_frame =
+            int_min(recording->last_frame, engine->timeline.frame_start + run->request->stop_after - 1);
     return outputs_check(&run->session->settings, &engine->use_motion_blur, error) &&
            (!run->request->replay || recording_replay(recording, run->scene_bake, error));
 }
@@ -78,7 +79,8 @@ static bool resume(Run *run, Error *error)
 {
     ResumeOutcome outcome = RESUME_NOTHING;
     Buffer why = {0};
-    const bool ok = run->session->recording.writing || recording_resume(&run->session->recording, &outcome, &why, error);
+    const bool ok =
+        run->session->recording.writing || recording_resume(&run->session->recording, &outcome, &why, error);
     const Buffer *reason = why.size > 0 ? &why : &run->why;
     if (ok && outcome == RESUME_DONE)
         host_log(run->host, LOG_NOTE, "%s: resuming after frame %d", run->bake, run->session->engine.timeline.frame);
@@ -100,7 +102,8 @@ static bool step_to_end(Run *run, Error *error)
     const Timeline *timeline = &engine->timeline;
     run->result->frame_count = timeline->frame_end - timeline->frame_start + 1;
     while (!timeline->started || timeline->frame < recording->last_frame) {
-        host_progress(run->host, "baking", timeline->frame - timeline->frame_start + timeline->started, run->result->frame_count);
+        host_progress(run->host, "baking", timeline->frame - timeline->frame_start + timeline->started,
+                      run->result->frame_count);
         if (!engine_step(engine, error))
             return false;
         run->result->computed_count++;

@@ -19,7 +19,7 @@ typedef struct RunRequest {
     bool plain;      /* the bake holds frames alone, with no record of what it was made from: for goldens */
     int stop_after;  /* leave the bake unfinished after this many frames; 0 for all */
     Inputs *watched; /* gets every file that the run reads, even one that fails; or NULL */
-    int nesting; /* how many runs this one is inside */
+    int nesting;     /* how many runs this one is inside */
     /* Optional. Called when the frames are done, before the outputs are written. */
     void (*report)(const Host *host, const struct RunResult *result);
 } RunRequest;
@@ -34,7 +34,7 @@ typedef struct RunResult {
     RunOutcome outcome;
     char bake_file[4096]; /* "" where there is none */
     Hash digest;          /* of that file */
-    bool diverged; /* an earlier run was resumed, did not repeat itself, and was computed afresh */
+    bool diverged;        /* an earlier run was resumed, did not repeat itself, and was computed afresh */
     int frame_count;      /* in the scene */
     int computed_count;   /* by this run */
 } RunResult;

@@ -22,7 +22,8 @@ bool session_read_settings(Session *session, Settings *settings, Error *error)
         const Edit *edit = &session->edits[i];
         if (!edit->in_scene)
             continue;
-        items[overrides.count] = arena_format(&session->arena, error, "%s.%s=%s", edit->section, edit->key, edit->value);
+        items[overrides.count] =
+            arena_format(&session->arena, error, "%s.%s=%s", edit->section, edit->key, edit->value);
         if (!items[overrides.count++])
             return false;
     }
@@ -113,7 +114,8 @@ bool session_load(Session *session, Error *error)
     const bool at_prompt = session->at_prompt;
     session->at_prompt = false;
     session->loading = true;
-    const bool loaded = engine_populate(&session->engine, error) && script_protect(&session->script, run_scripts, NULL, error);
+    const bool loaded =
+        engine_populate(&session->engine, error) && script_protect(&session->script, run_scripts, NULL, error);
     session->loading = false;
     session->at_prompt = at_prompt;
     return loaded;

@@ -222,9 +222,16 @@ void track_inputs(lua_State *L)
         {"clock", read_clock}, {"time", read_time},     {"date", read_date},  {NULL, NULL},
     };
     static const luaL_Reg lfs[] = {
-        {"attributes", read_attributes}, {"symlinkattributes", read_attributes}, {"dir", list_folder},
-        {"chdir", change_folder}, {"mkdir", with_path}, {"rmdir", with_path}, {"touch", with_path},
-        {"lock_dir", with_path}, {"link", link_file}, {NULL, NULL},
+        {"attributes", read_attributes},
+        {"symlinkattributes", read_attributes},
+        {"dir", list_folder},
+        {"chdir", change_folder},
+        {"mkdir", with_path},
+        {"rmdir", with_path},
+        {"touch", with_path},
+        {"lock_dir", with_path},
+        {"link", link_file},
+        {NULL, NULL},
     };
     replace_functions(L, LUA_IOLIBNAME, io);
     replace_functions(L, LUA_OSLIBNAME, os);

@@ -1,7 +1,6 @@
 #include "script/maths.h"
 #include "script/modules.h"
 
-
 /* Arithmetic takes a vec3 of any size, so that sums and products may pass through large values. */
 static Vec3 operand(lua_State *L, int index)
 {
@@ -141,8 +140,8 @@ static bool get_component(lua_State *L)
 }
 
 static const luaL_Reg methods[] = {
-    {"length", length},     {"normalized", normalized}, {"dot", dot},       {"cross", cross},
-    {"distance", distance}, {"lerp", lerp},             {"unpack", unpack}, {NULL, NULL},
+    {"length", length}, {"normalized", normalized}, {"dot", dot}, {"cross", cross}, {"distance", distance},
+    {"lerp", lerp},     {"unpack", unpack},         {NULL, NULL},
 };
 
 static const luaL_Reg getters[] = {{"x", get_x}, {"y", get_y}, {"z", get_z}, {NULL, NULL}};

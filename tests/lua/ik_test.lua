@@ -45,7 +45,9 @@ test.case("the elbow follows the pole round, and turning the problem only turns 
         test.near(ik.two_bone(O, target, 1, 1, pole), elbow, 2e-4)
         s:rest()
         turned:rest()
-        assert(ik.limb(s, "b1", target, { pole = pole }) and ik.limb(turned, "b1", TILT * target, { pole = TILT * pole }))
+        assert(
+          ik.limb(s, "b1", target, { pole = pole }) and ik.limb(turned, "b1", TILT * target, { pole = TILT * pole })
+        )
         test.near(s:joint "b2", elbow, 2e-4)
         test.near(turned:orientation("b2"):angle_to(TILT * s:orientation "b2"), 0, 1e-5)
       end

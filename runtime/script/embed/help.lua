@@ -265,6 +265,6 @@ return function(...)
   if entry and not name then
     print_entry(entry)
   elseif not (name and print_named(name)) then
-    print(("There is no help on %s; help() lists the modules."):format(name or "this " .. type(value)))
+    print(("There is no help on %s; help() lists the modules."):format(name or ("this " .. type(value))))
   end
 end

@@ -152,7 +152,7 @@ local function open_quote(text)
   local start, quote
   for at, character in text:gsub("\\.", "  "):gmatch "()([\"'])" do
     if not quote then
-      start, quote = at, character
+      start, quote = math.tointeger(at), character
     elseif character == quote then
       start, quote = nil, nil
     end
