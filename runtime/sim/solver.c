@@ -7,12 +7,18 @@
 #include "sim/sweep.h"
 
 #include <omp.h>
+#include <time.h>
 
 enum {
     CREW_BLOCKS = 384,        /* of a body, for each thread: with fewer, they mostly wait for one another */
     LEAST_SHARED_WORK = 4000, /* blocks times passes: less is done before another thread has woken */
     OPEN_GROUPS = 32,         /* how far back a chain looks for a group with room */
 };
+
+/* Where other programs have the cores, threads lose more in waiting for one another than they gain. Once they have
+ * failed to be this many times as fast as one, the solver keeps to one for this many times what that cost. */
+#define LEAST_SPEEDUP 1.2
+#define REST_FACTOR 30.0
 
 #define LONGEST_STEP 3600.0 /* s */
 
@@ -27,6 +33,7 @@ struct Solver {
     int worker_count;
     ChainGroup *jobs; /* one that is not of chains holds one body */
     int job_count, job_capacity;
+    double alone_until; /* by clock_seconds */
 };
 
 Solver *solver_new(Error *error)
@@ -136,6 +143,37 @@ static int crew_size(const Body *body, int64_t all_work, int threads)
     return int_max(1, int_min(threads, blocks / CREW_BLOCKS));
 }
 
+static double thread_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+/* Several threads work on `body` together; or, where it is NULL, share the jobs. */
+static void run_together(Solver *solver, const SolverStep *step, int threads, Body *body)
+{
+    Barrier barrier = BARRIER_INITIALIZER;
+    const double started = clock_seconds();
+    double worked = 0;
+#pragma omp parallel num_threads(threads) reduction(+ : worked)
+    {
+        const double before = thread_seconds();
+        const Crew crew = {omp_get_thread_num(), omp_get_num_threads(), &barrier};
+        Worker *worker = &solver->workers[crew.index];
+        if (body) {
+            sweep_advance(body, step, crew, worker->contacts);
+        } else {
+#pragma omp for schedule(guided) nowait
+            for (int i = 0; i < solver->job_count; i++)
+                run_job(&solver->jobs[i], step, worker);
+        }
+        worked += thread_seconds() - before;
+    }
+    const double ended = clock_seconds();
+    solver->alone_until = ended + REST_FACTOR * (ended - started - worked / LEAST_SPEEDUP);
+}
+
 static void run_jobs(Solver *solver, const SolverStep *step, int threads)
 {
     int64_t all_work = 0, left_work = 0;
@@ -143,26 +181,20 @@ static void run_jobs(Solver *solver, const SolverStep *step, int threads)
         all_work += job_work(&solver->jobs[i]);
     int left = 0;
     for (int i = 0; i < solver->job_count; i++) {
-        Body *body = solver->jobs[i].bodies[0];
-        const int size = crew_size(body, all_work, threads);
+        const int size = crew_size(solver->jobs[i].bodies[0], all_work, threads);
         if (size > 1) {
-            Barrier barrier = BARRIER_INITIALIZER;
-#pragma omp parallel num_threads(size)
-            sweep_advance(body, step, (Crew){omp_get_thread_num(), omp_get_num_threads(), &barrier},
-                          solver->workers[omp_get_thread_num()].contacts);
+            run_together(solver, step, size, solver->jobs[i].bodies[0]);
         } else {
             left_work += job_work(&solver->jobs[i]);
             solver->jobs[left++] = solver->jobs[i];
         }
     }
-    if (threads > 1 && left > 1 && left_work * schedule_make(step, 1).pass_count >= LEAST_SHARED_WORK) {
-#pragma omp parallel for schedule(guided) num_threads(int_min(threads, left))
-        for (int i = 0; i < left; i++)
-            run_job(&solver->jobs[i], step, &solver->workers[omp_get_thread_num()]);
-    } else {
+    solver->job_count = left;
+    if (threads > 1 && left > 1 && left_work * schedule_make(step, 1).pass_count >= LEAST_SHARED_WORK)
+        run_together(solver, step, int_min(threads, left), NULL);
+    else
         for (int i = 0; i < left; i++)
             run_job(&solver->jobs[i], step, &solver->workers[0]);
-    }
 }
 
 static bool check_outcome(Body *const *bodies, int count, const SolverStep *step, int *culprit, Error *error)
@@ -199,6 +231,6 @@ bool solver_advance(Solver *solver, Body *const *bodies, int count, const Solver
     const int threads = step->before_pass ? 1 : int_max(1, step->host->cpu.threads);
     if (!prepare_workers(solver, step, threads, error))
         return false;
-    run_jobs(solver, step, threads);
+    run_jobs(solver, step, threads > 1 && clock_seconds() < solver->alone_until ? 1 : threads);
     return check_outcome(bodies, count, step, culprit, error);
 }
