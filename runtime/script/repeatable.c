@@ -6,7 +6,6 @@
 #include <string.h>
 
 /* The linker sends Lua's own calls to these; see WRAPPED in the Makefile. */
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 double __wrap_pow(double x, double y);
 unsigned __wrap_luaS_hash(const char *text, size_t length, unsigned seed);
 
@@ -23,7 +22,6 @@ unsigned __wrap_luaS_hash(const char *text, size_t length, unsigned seed)
     (void)text, (void)length, (void)seed;
     return 0;
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 #define DEFINE_UNARY(name)                                                                                             \
     static int math_##name(lua_State *L)                                                                               \

@@ -27,7 +27,6 @@ static void wake(void *context)
 }
 
 /* Hooks belong to a coroutine, so the one under way must be known. The linker sends Lua's own calls here. */
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 int __real_lua_resume(lua_State *L, lua_State *from, int arguments, int *results);
 int __wrap_lua_resume(lua_State *L, lua_State *from, int arguments, int *results);
 
@@ -42,7 +41,6 @@ int __wrap_lua_resume(lua_State *L, lua_State *from, int arguments, int *results
         wake(script);
     return status;
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Drops the lines of the runtime's own C functions, which tell the user nothing. */
 static void push_traceback(lua_State *L, const char *message)

@@ -107,7 +107,8 @@ test.case("a file that is missing, damaged or no bake is refused by name", funct
   local whole = folder:read "a.bake"
   folder:write("short.bake", whole:sub(1, #whole // 2))
   folder:write("text.bake", "text")
-  for file, cause in pairs { ["gone.bake"] = "No such file", ["short.bake"] = "damaged", ["text.bake"] = "not a bake" } do
+  local causes = { ["gone.bake"] = "No such file", ["short.bake"] = "damaged", ["text.bake"] = "not a bake" }
+  for file, cause in pairs(causes) do
     for _, command in ipairs { "info ", "dump ", "diff a.bake " } do
       folder:refuses(command .. file, file .. ": ", cause)
     end

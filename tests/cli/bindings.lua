@@ -14,10 +14,9 @@ for file in lfs.dir(params.types) do
     if tag == "param" then
       parameters[#parameters + 1] = kind
     elseif tag == "class" then
-      class = classes[name] or { parent = kind }
-      classes[name] = class
+      class, classes[name] = name, classes[name] or { parent = kind }
     elseif tag == "field" then
-      class[#class + 1] = { name, kind }
+      table.insert(classes[class], { name, kind })
     elseif tag == "alias" then
       aliases[name] = kind
     elseif line:find "^function " then

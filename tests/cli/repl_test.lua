@@ -66,7 +66,12 @@ test.case("a jelly is stepped, softened and taken back; unchanged, it repeats it
     "repl s.ini",
     [[
     test = require "anim.test"
-    function lowest() engine.seek(0) local low = 1 for _ = 1, 15 do engine.step() low = math.min(low, jelly:point(8).y + jelly:point(3).y) end return low end
+    function lowest()
+      engine.seek(0)
+      local low = 1
+      for _ = 1, 15 do engine.step() low = math.min(low, jelly:point(8).y + jelly:point(3).y) end
+      return low
+    end
     firm = lowest() points = jelly:points()
     engine.snapshot "look.png"
     engine.seek(4) engine.seek(15) test.equal(jelly:points(), points)

@@ -32,7 +32,8 @@ test.case("each script has its own globals and modules, and paths are relative t
     ["s/a/util.lua"] = "return 'a'",
     ["s/a/more.lua"] = "\xef\xbb\xbf#!/usr/bin/env runtime\r\nreturn mine\r\n",
     ["s/a/data.txt"] = "data",
-    ["s/b/main.lua"] = "io.write(tostring(mine), require('util')) for name in require('lfs').dir '.' do io.write(' ', name) end",
+    ["s/b/main.lua"] = [[io.write(tostring(mine), require('util'))
+      for name in require('lfs').dir '.' do io.write(' ', name) end]],
     ["s/b/util/init.lua"] = "return 'b'",
     ["s/b/Z"] = "",
   }
@@ -145,7 +146,7 @@ end)
 test.case("a scene of everything that stock Lua varies has one digest however it is run", function()
   local folder <close> = shell.folder {
     ["a.lua"] = [[
-      local cloth = soft.cloth { name = "cloth", columns = 96, rows = 96, cell = 0.01, origin = { 0, 2, 0 }, pin = { 96 } }
+      local cloth = soft.cloth { columns = 96, rows = 96, cell = 0.01, origin = { 0, 2, 0 }, pin = { 96 } }
       function compute()
         local named, list, sum = {}, {}, 0
         for i = 1, 300 do

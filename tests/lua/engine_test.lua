@@ -232,7 +232,8 @@ end)
 
 test.case("names are unique, and are no section's", function()
   hanging_rope "line"
-  for name, message in pairs { line = "already a rope", World = "like a section", [""] = "empty", ["\xff"] = "UTF-8" } do
+  local messages = { line = "already a rope", World = "like a section", [""] = "empty", ["\xff"] = "UTF-8" }
+  for name, message in pairs(messages) do
     test.fails(function()
       hanging_rope(name)
     end, message)

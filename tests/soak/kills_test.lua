@@ -12,7 +12,8 @@ local SCRIPT = [[
     drift, made = 0, 0
     local arm = skeleton.new { name = "arm" }
     arm:add { name = "hand", offset = { 0, 2, 0 } }
-    soft.cloth { name = "sheet", columns = 6, rows = 6, origin = { 0, 2, 0 }, pin = 6, tear = 0.5, attach = { { 1, arm, "hand" } } }
+    soft.cloth { name = "sheet", columns = 6, rows = 6, origin = { 0, 2, 0 }, pin = 6, tear = 0.5 }
+      :attach(1, arm, "hand")
   end
   function compute()
     os.execute "sleep $PACE"

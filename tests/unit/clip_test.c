@@ -7,7 +7,7 @@
 static Clip *read_sample(void)
 {
     Error error;
-    Clip *clip = clip_json_read("tests/fuzz/seeds/clip/version1.json", NULL, &error);
+    Clip *clip = clip_json_read(project_file("tests/fuzz/seeds/clip/version1.json"), NULL, &error);
     ASSERT_OK(clip);
     return clip;
 }

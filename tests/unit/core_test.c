@@ -69,7 +69,7 @@ START_TEST(names_survive_any_order_of_removal)
 {
     enum { COUNT = 500 };
     Error error;
-    char names[COUNT][8];
+    char names[COUNT][NUMBER_TEXT_SIZE];
     bool present[COUNT] = {0};
     NameTable table = {0};
     Random random = random_start(1, 0);

@@ -2,6 +2,7 @@
 #include "suite.h"
 
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,6 +12,15 @@
 #undef SUITE_ENTRY
 
 enum { HANG_SECONDS = 300, OPEN_FOLDERS = 16 };
+
+static char project[PATH_MAX]; /* the folder that the tests were started in */
+
+const char *project_file(const char *path)
+{
+    static char whole[2 * PATH_MAX];
+    snprintf(whole, sizeof whole, "%s/%s", project, path);
+    return whole;
+}
 
 static void add_suite(SRunner *runner, const char *name, void (*fill)(TCase *))
 {
@@ -31,7 +41,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 int main(void)
 {
     char folder[] = "/tmp/runtime-unit-XXXXXX";
-    if (!mkdtemp(folder) || chdir(folder) != 0) {
+    if (!getcwd(project, sizeof project) || !mkdtemp(folder) || chdir(folder) != 0) {
         perror(folder);
         return EXIT_FAILURE;
     }

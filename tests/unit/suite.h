@@ -12,6 +12,9 @@
     void name##_suite(TCase *tests)
 #define ADD(test) tcase_add_test(tests, test)
 
+/* The path of one of the project's files, which holds until the next call. */
+const char *project_file(const char *path);
+
 /* Both expect an Error named `error` in scope. */
 #define ASSERT_OK(call) ck_assert_msg(call, "%s failed: %s", #call, error.message)
 #define ASSERT_FAILS(call, text)                                                                                       \
