@@ -8,7 +8,10 @@ clip = {}
 ---@alias Interpolation "linear"|"nlerp"|"step"|"cubic"
 
 ---A position, a rotation and a scale, in that order.
----@alias ClipPose [Vec3Like, QuatLike, Vec3Like|number]
+---@alias ClipPose [Vec3Like, QuatLike, Vec3Like|number]|EvaluatedPose
+
+---A bone's position, rotation and scale: a list of three, which also answers to these names.
+---@alias EvaluatedPose { [1]: vec3, [2]: quat, [3]: vec3, t: vec3, r: quat, s: vec3 }
 
 ---@class ChannelInterpolation
 ---@field position? Interpolation Default "linear".
@@ -142,18 +145,19 @@ function Clip:add_bone_track(track) end
 
 ---The track of a bone, found or added.
 ---@param bone Bone
+---@param options? TrackOptions Without them, its interpolation stays as it is.
 ---@return Track
-function Clip:track(bone) end
+function Clip:track(bone, options) end
 
 ---Each track's local position, rotation and scale at a time, keyed as the tracks name their bones.
 ---@param time number
----@param rests? table<Bone, ClipPose>|Skeleton For channels with no keys. Default 0, identity, 1.
----@return table<Bone, [vec3, quat, vec3]>
+---@param rests? table<Bone, ClipPose|mat4>|Skeleton For channels with no keys. Default 0, identity, 1.
+---@return table<Bone, EvaluatedPose>
 function Clip:evaluate_trs(time, rests) end
 
 ---The same as `evaluate_trs`, as matrices.
 ---@param time number
----@param rests? table<Bone, ClipPose>|Skeleton
+---@param rests? table<Bone, ClipPose|mat4>|Skeleton
 ---@return table<Bone, mat4>
 function Clip:evaluate(time, rests) end
 
@@ -212,7 +216,7 @@ function Clip:additive(reference, time) end
 ---@return Clip
 function Clip:slice(from, to) end
 
----A new clip of the same length, whose last `seconds` ease into its first pose.
+---A new clip of the same length, whose last `seconds` ease into its first pose and speed.
 ---@param seconds number
 ---@return Clip
 function Clip:looped(seconds) end

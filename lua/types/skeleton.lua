@@ -92,8 +92,8 @@ function skeleton.stats() end
 ---@return string[]
 function Skeleton:bones() end
 
----The index of the bone of that name, or nil.
----@param name string
+---The index of the bone of that name or index, or nil.
+---@param name Bone
 ---@return integer?
 function Skeleton:find(name) end
 
@@ -109,7 +109,7 @@ function Skeleton:add(options) end
 
 ---Changes a bone's local pose. What is not given stays as it is.
 ---@param bone Bone
----@param pose BonePose
+---@param pose BonePose|ClipPose
 function Skeleton:set(bone, pose) end
 
 ---A bone's local pose, without the effect of spring bones.
@@ -164,7 +164,7 @@ function Skeleton:apply(clip, time) end
 ---@param time_a number
 ---@param b SkeletonClip
 ---@param time_b number
----@param weight number From 0, which is all `a`, to 1, which is all `b`.
+---@param weight number From 0, which is all `a`, to 1, which is all `b`; as far as -10 and 10, it goes past them.
 function Skeleton:blend(a, time_a, b, time_b, weight) end
 
 ---Sets the whole pose to a blend of any number of clips. Weights count as shares of their sum.
@@ -174,11 +174,11 @@ function Skeleton:mix(entries) end
 ---Blends a clip's keyed channels over the current pose, or adds them to it.
 ---@param clip SkeletonClip
 ---@param time number
----@param weight? number From 0 to 1. Default 1.
+---@param weight? number|LayerOptions From -10 to 10; outside 0 to 1 it exaggerates or reverses. Default 1. The options may stand here.
 ---@param options? LayerOptions
 function Skeleton:layer(clip, time, weight, options) end
 
----Binds a mesh that fits the rest pose, or changes the weights or method of one that is bound.
+---Binds a mesh that fits the rest pose, or changes the weights or method of an entry of `meshes`.
 ---@param mesh SkeletonMesh
 ---@param options? SkinOptions
 ---@return Mesh bound Its entry in `meshes`.

@@ -130,18 +130,27 @@ bool clip_add_track(Clip *clip, Track *track, Error *error)
     return true;
 }
 
+static const char *known_name(const Clip *clip, const char *bone_name, int bone_index)
+{
+    return !bone_name && clip->rig && bone_index < clip->rig->bone_count ? clip->rig->bones[bone_index].name
+                                                                         : bone_name;
+}
+
+Track *clip_find_track(const Clip *clip, const char *bone_name, int bone_index)
+{
+    Track *track = track_set_find(clip->set, bone_name, bone_index);
+    const char *name = known_name(clip, bone_name, bone_index);
+    return track || name == bone_name ? track : track_set_find(clip->set, name, 0);
+}
+
 Track *clip_track_for(Clip *clip, const char *bone_name, int bone_index, Error *error)
 {
     if (!own_tracks(clip, error))
         return NULL;
-    Track *track = track_set_find(clip->set, bone_name, bone_index);
-    if (!track && !bone_name && clip->rig && bone_index < clip->rig->bone_count) {
-        bone_name = clip->rig->bones[bone_index].name;
-        track = track_set_find(clip->set, bone_name, 0);
-    }
+    Track *track = clip_find_track(clip, bone_name, bone_index);
     if (track)
         return track;
-    track = track_new(bone_name, bone_index, error);
+    track = track_new(known_name(clip, bone_name, bone_index), bone_index, error);
     const bool added = track && clip_add_track(clip, track, error);
     track_release(track);
     return added ? track : NULL;

@@ -52,6 +52,8 @@ bool clip_add_track(Clip *clip, Track *track, Error *error);
 Track *clip_track(Clip *clip, const char *bone_name, Error *error);
 /* The same, by `bone_index` where `bone_name` is NULL; in a clip that has a rig, that stands for the bone's name. */
 Track *clip_track_for(Clip *clip, const char *bone_name, int bone_index, Error *error);
+/* The track that that would find, only to read; or NULL. */
+Track *clip_find_track(const Clip *clip, const char *bone_name, int bone_index);
 
 bool clip_add_event(Clip *clip, double time, const char *name, Error *error);
 

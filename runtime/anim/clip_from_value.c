@@ -118,6 +118,20 @@ bool track_bone_from_value(const Value *value, const char **bone_name, int *bone
     return true;
 }
 
+/* {x = 1, y = 2, z = 3}, as given: a tangent is no unit quaternion. */
+static bool read_components(const Value *value, int width, double *numbers, Error *error)
+{
+    static const char *const keys[] = {"x", "y", "z", "w"};
+    for (int i = 0; i < width; i++) {
+        const Value *item = value_field(value, keys[i]);
+        if (!item)
+            return error_set(error, "has no %s", keys[i]);
+        if (!convert_number(item, &numbers[i], error))
+            return error_prefix(error, "has %s that ", keys[i]);
+    }
+    return true;
+}
+
 bool key_numbers_from_value(const Value *value, int width, double *numbers, Error *error)
 {
     if (value->type == VALUE_QUAT && width == 4) {
@@ -130,6 +144,8 @@ bool key_numbers_from_value(const Value *value, int width, double *numbers, Erro
         numbers[2] = value->vec3.z;
         return true;
     }
+    if ((width == 3 || width == 4) && value_field(value, "x") && value->table.field_count == width)
+        return read_components(value, width, numbers, error);
     char description[VALUE_DESCRIPTION_SIZE];
     if (value->type != VALUE_TABLE || value->table.field_count > 0)
         return error_set(error, "must be a list of %d numbers, not %s", width, value_describe(description, value));

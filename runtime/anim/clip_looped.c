@@ -1,5 +1,6 @@
 /* Closing a loop. What separates the last pose from the first is added in over the end of the clip, easing from
- * nothing to all of it. Unlike a cross-fade, this keeps the clip's length and the detail of its motion. */
+ * nothing to all of it along a Hermite curve, whose last slope is what separates the two speeds. Unlike a cross-fade,
+ * this keeps the clip's length and the detail of its motion. */
 #include "anim/clip_tools.h"
 
 #include "anim/clip_work.h"
@@ -9,6 +10,9 @@
 
 enum { FEWEST_BLEND_KEYS = 8 };
 
+/* Speeds are measured over this many seconds, since motion capture jitters from one key to the next. */
+#define SPEED_WINDOW (1.0 / 30)
+
 typedef struct Seam {
     double start, end; /* of the blend */
 } Seam;
@@ -17,21 +21,47 @@ typedef struct Gap {
     const Track *track;
     TrackChannel channel;
     double *first, *last, *value;
+    Vec3 speed; /* the start's, less the end's */
 } Gap;
+
+/* A second, of a position or of a rotation in the bone's own space. */
+static Vec3 speed_between(const Gap *gap, double from, double to)
+{
+    const Trs a = track_sample(gap->track, from, TRS_IDENTITY), b = track_sample(gap->track, to, TRS_IDENTITY);
+    const Vec3 change = gap->channel == TRACK_ROTATION ? quat_log(quat_mul(quat_conjugate(a.rotation), b.rotation))
+                                                       : vec3_sub(b.translation, a.translation);
+    return vec3_scale(change, 1 / (to - from));
+}
+
+/* Scales and morph weights are left out, since meeting a speed may take them past their range. */
+static Vec3 missing_speed(const Gap *gap, Seam seam)
+{
+    const double window = fmin(SPEED_WINDOW, seam.end / FEWEST_BLEND_KEYS);
+    if ((gap->channel != TRACK_POSITION && gap->channel != TRACK_ROTATION) || !(seam.end - window < seam.end))
+        return (Vec3){0, 0, 0};
+    Vec3 last = speed_between(gap, seam.end - window, seam.end);
+    if (gap->channel == TRACK_ROTATION) /* into the space of the first pose, where the blend has the bone end */
+        last = quat_rotate(quat_mul(quat_conjugate(quat_from_numbers(gap->first)), quat_from_numbers(gap->last)), last);
+    return vec3_sub(speed_between(gap, 0, window), last);
+}
 
 static bool add_blended_key(const Gap *gap, Seam seam, double time, Track *result, Error *error)
 {
     const Curve *curve = &gap->track->curves[gap->channel];
     const double t = time >= seam.end ? 1 : time <= seam.start ? 0 : (time - seam.start) / (seam.end - seam.start);
-    const double weight = t * t * (3 - 2 * t);
+    const double weight = t * t * (3 - 2 * t), lead = t * t * (t - 1) * (seam.end - seam.start);
     track_sample_channel(gap->track, gap->channel, time, gap->value);
     if (gap->channel == TRACK_ROTATION) {
         const Quat missing = quat_mul(quat_conjugate(quat_from_numbers(gap->last)), quat_from_numbers(gap->first));
         const Quat value = quat_mul(quat_from_numbers(gap->value), quat_slerp(QUAT_IDENTITY, missing, weight));
-        return track_append_rotation(result, time, value, error);
+        const Quat ahead = quat_exp(vec3_scale(gap->speed, lead));
+        return track_append_rotation(result, time, quat_mul(value, ahead), error);
     }
     for (int i = 0; i < curve->width; i++)
         gap->value[i] = t == 1 ? gap->first[i] : gap->value[i] + weight * (gap->first[i] - gap->last[i]);
+    if (gap->channel == TRACK_POSITION)
+        return track_add_vector(result, TRACK_POSITION, time,
+                                vec3_add_scaled(vec3_from_numbers(gap->value), gap->speed, lead), error);
     return track_add_key(result, gap->channel, &(Key){.time = time, .width = curve->width, .value = gap->value}, error);
 }
 
@@ -45,7 +75,7 @@ static bool add_blended_keys(const Gap *gap, Seam seam, SampleTimes times, doubl
     return ok;
 }
 
-static bool close_gap(const Gap *gap, Seam seam, Track *result, Error *error)
+static bool close_gap(Gap *gap, Seam seam, Track *result, Error *error)
 {
     const Curve *curve = &gap->track->curves[gap->channel];
     track_sample_channel(gap->track, gap->channel, 0, gap->first);
@@ -56,6 +86,7 @@ static bool close_gap(const Gap *gap, Seam seam, Track *result, Error *error)
         return track_add_key(result, gap->channel, &(Key){.time = seam.end, .width = curve->width, .value = gap->first},
                              error);
 
+    gap->speed = missing_speed(gap, seam);
     const bool cubic = curve->interpolation == INTERPOLATE_CUBIC;
     const Curve empty = {.interpolation = cubic ? INTERPOLATE_LINEAR : curve->interpolation};
     const double spacing = fmin(RESAMPLE_GAP, (seam.end - seam.start) / FEWEST_BLEND_KEYS);
@@ -74,7 +105,7 @@ static bool loop_track(const void *context, int index, const Track *track, Track
         if (track->curves[channel].key_count == 0)
             continue;
         double *numbers = NEW(double, 3 * width, error);
-        ok = numbers && close_gap(&(Gap){track, channel, numbers, numbers + width, numbers + 2 * width},
+        ok = numbers && close_gap(&(Gap){track, channel, numbers, numbers + width, numbers + 2 * width, {0, 0, 0}},
                                   *(const Seam *)context, result, error);
         free(numbers);
     }

@@ -57,7 +57,7 @@ Clip *clip_additive(const Clip *clip, const AdditiveBase *base, Error *error);
 /* The part between two times within the clip, moved to start at 0. */
 Clip *clip_slice(const Clip *clip, double from, double to, Error *error);
 
-/* Of the same length: over its last `seconds`, the gap between its end and its start is eased away. */
+/* Of the same length: over its last `seconds`, the gap in pose and speed between its ends is eased away. */
 Clip *clip_looped(const Clip *clip, double seconds, Error *error);
 
 /* With fewer keys. No joint of the rig, at that scale in the world, moves by more than `tolerance`. */

@@ -102,6 +102,16 @@ bool mesh_set_material(Mesh *mesh, const Material *material, Error *error)
     return true;
 }
 
+bool mesh_rename(Mesh **mesh, const char *name, Error *error)
+{
+    char *copy = mesh_make_writable(mesh, error) ? memory_copy_text(name, error) : NULL;
+    if (!copy)
+        return false;
+    free((*mesh)->name);
+    (*mesh)->name = copy;
+    return true;
+}
+
 bool mesh_paint(Mesh **mesh, Color color, Error *error)
 {
     Material material = material_default();

@@ -18,6 +18,8 @@ void mesh_turn_over(Mesh *mesh);
 /* One plain material in place of all materials and vertex colours. */
 bool mesh_paint(Mesh **mesh, Color color, Error *error);
 
+bool mesh_rename(Mesh **mesh, const char *name, Error *error);
+
 /* Covers a writable mesh with one material, which is copied. */
 bool mesh_set_material(Mesh *mesh, const Material *material, Error *error);
 

@@ -82,12 +82,12 @@ typedef struct ClipSample {
  * nothing, where a clip has tracks and none names one of these bones. */
 bool skeleton_apply(Skeleton *skeleton, Clip *clip, double time, Error *error);
 
-/* Sets the whole pose to a blend. Weights are not negative, and count as shares of their sum, which must be above 0.
- * Each sample is blended into those before it, rotations by slerp. */
+/* Sets the whole pose to a blend. Weights count as shares of their sum, which must be above 0. Each sample is blended
+ * into those before it, rotations by slerp. A weight may be negative only as one of two, which goes past the other. */
 bool skeleton_mix(Skeleton *skeleton, const ClipSample *samples, int count, Error *error);
 
-/* Blends a clip's keyed channels over the pose, or adds them to it. The weight is from 0 to 1, as is `mask`: a factor
- * of it for each bone, or NULL. */
+/* Blends a clip's keyed channels over the pose, or adds them to it. A weight outside 0 to 1 extrapolates. `mask` is
+ * a factor of it from 0 to 1 for each bone, or NULL. */
 bool skeleton_layer(Skeleton *skeleton, const ClipSample *sample, const float *mask, bool additive, Error *error);
 
 /* A part's vertices in world space, morphed and skinned. `normals` may be NULL, and must be where the mesh has none. */

@@ -66,6 +66,37 @@ static void layer_morphs(float *weights, const Rig *rig, const PoseTable *table,
     }
 }
 
+static bool is_share(float weight)
+{
+    return weight >= 0 && weight <= 1;
+}
+
+static Trs trs_added(Trs under, Trs difference)
+{
+    return (Trs){vec3_add(under.translation, difference.translation), quat_mul(under.rotation, difference.rotation),
+                 vec3_mul(under.scale, difference.scale)};
+}
+
+/* As pose_layer, for a weight outside 0 to 1, where the kernels' slerp does not hold. With no `keyed`, every channel
+ * counts. */
+static void extrapolate(Skeleton *skeleton, const PoseLayer *layer)
+{
+    for (int bone = 0; bone < skeleton->bone_count; bone++) {
+        const double weight = (double)layer->weight * (layer->mask ? layer->mask[bone] : 1);
+        if (weight == 0)
+            continue;
+        const Trs under = pose_get(skeleton->pose, bone), over = pose_get(layer->pose, bone);
+        const Trs moved =
+            layer->additive ? trs_added(under, trs_blend(TRS_IDENTITY, over, weight)) : trs_blend(under, over, weight);
+        const KeyedBlock *keyed = layer->keyed ? &layer->keyed[bone / LANE_COUNT] : NULL;
+        const int lane = bone % LANE_COUNT;
+        skeleton_set_local(skeleton, bone,
+                           (Trs){!keyed || keyed->position[lane] ? moved.translation : under.translation,
+                                 !keyed || keyed->rotation[lane] ? quat_normalize(moved.rotation) : under.rotation,
+                                 !keyed || keyed->scale[lane] ? moved.scale : under.scale});
+    }
+}
+
 /* Sets the pose to a sample where `share` is 1, and otherwise moves it that part of the way there. */
 static void mix_in(Skeleton *skeleton, const PoseTable *table, const ClipSample *sample, float share, Workspace *work)
 {
@@ -73,7 +104,9 @@ static void mix_in(Skeleton *skeleton, const PoseTable *table, const ClipSample 
     const double time = clip_local_time(sample->clip, sample->time);
     const bool whole = share == 1;
     KERNEL_FOR(simd, pose_sample)(whole ? skeleton->pose : work->pose, table, skeleton->rest, time);
-    if (!whole)
+    if (!is_share(share))
+        extrapolate(skeleton, &(PoseLayer){.pose = work->pose, .weight = share});
+    else if (!whole)
         KERNEL_FOR(simd, pose_blend)(skeleton->pose, work->pose, skeleton->bone_count, share);
     if (skeleton->morph_count == 0)
         return;
@@ -133,7 +166,10 @@ bool skeleton_layer(Skeleton *skeleton, const ClipSample *sample, const float *m
     const double time = clip_local_time(sample->clip, sample->time);
     const PoseLayer layer = {work.pose, table->keyed, mask, (float)sample->weight, additive};
     KERNEL_FOR(simd, pose_sample)(work.pose, table, skeleton->rest, time);
-    KERNEL_FOR(simd, pose_layer)(skeleton->pose, &layer, skeleton->bone_count);
+    if (is_share(layer.weight))
+        KERNEL_FOR(simd, pose_layer)(skeleton->pose, &layer, skeleton->bone_count);
+    else
+        extrapolate(skeleton, &layer);
     if (skeleton->morph_count > 0)
         layer_morphs(skeleton->morphs, skeleton->rig, table, sample->clip, time, &layer, work.sampled);
     skeleton_touch(skeleton, 0);

@@ -57,14 +57,20 @@ static bool bind_joints(Skin *skin, const Rig *rig, const Mat4 *rests, const Inf
     return true;
 }
 
-/* A file's mesh need not be in the rig's space, nor bound in its rest pose. Bones that are new to it get the space of
- * its first joint. */
-static void keep_binds(Skin *skin, const Skin *former, const Mat4 *rests)
+/* From a part's mesh to the rig at rest: through its bone, or through the first joint of its skin. */
+static Mat4 part_to_rig(const Part *part, const Mat4 *rests)
 {
-    const Mat4 mesh_to_rig = mat4_mul(&rests[former->bones[0]], &former->inverse_binds[0]);
+    return part->skin ? mat4_mul(&rests[part->skin->bones[0]], &part->skin->inverse_binds[0]) : rests[part->bone];
+}
+
+/* A file's mesh need not be in the rig's space, nor bound in its rest pose. */
+static void keep_binds(Skin *skin, const Part *part, const Mat4 *rests)
+{
+    const Skin *former = part->skin;
+    const Mat4 mesh_to_rig = part_to_rig(part, rests);
     for (int joint = 0; joint < skin->joint_count; joint++)
         skin->inverse_binds[joint] = mat4_mul(&skin->inverse_binds[joint], &mesh_to_rig);
-    for (int joint = 0; joint < former->joint_count; joint++)
+    for (int joint = 0; former && joint < former->joint_count; joint++)
         skin->inverse_binds[former->bones[joint]] = former->inverse_binds[joint];
 }
 
@@ -81,7 +87,7 @@ static void fill_weights(Skin *skin, const Influence *influences, int count)
     }
 }
 
-Skin *skin_from_influences(const Rig *rig, int vertex_count, const Influence *influences, int count, const Skin *former,
+Skin *skin_from_influences(const Rig *rig, int vertex_count, const Influence *influences, int count, const Part *former,
                            Error *error)
 {
     int most = 0;
@@ -176,7 +182,7 @@ static int weigh_vertex(int vertex, const double *squares, int bone_count, Influ
     return count;
 }
 
-Skin *skin_from_distances(const Rig *rig, const Mesh *mesh, const Host *host, Error *error)
+Skin *skin_from_distances(const Rig *rig, const Mesh *mesh, const Part *former, const Host *host, Error *error)
 {
     Mat4 *rests = rest_matrices(rig, error);
     Segment *segments = rests ? NEW(Segment, 2 * rig->bone_count, error) : NULL;
@@ -184,17 +190,19 @@ Skin *skin_from_distances(const Rig *rig, const Mesh *mesh, const Host *host, Er
     Influence *influences = squares ? NEW(Influence, NEAREST_COUNT * mesh->vertex_count, error) : NULL;
     bool ok = influences != NULL;
     const int segment_count = ok ? list_segments(rig, rests, segments) : 0;
+    const Mat4 mesh_to_rig = ok && former ? part_to_rig(former, rests) : MAT4_IDENTITY;
     int count = 0;
     for (int vertex = 0; ok && vertex < mesh->vertex_count; vertex++) {
+        const Vec3 point = mat4_point(&mesh_to_rig, vec3_from_float3(mesh->positions[vertex]));
         for (int i = 0; i < segment_count; i++) {
-            const double square = square_distance(&segments[i], vec3_from_float3(mesh->positions[vertex]));
+            const double square = square_distance(&segments[i], point);
             if (i < rig->bone_count || square < squares[segments[i].bone])
                 squares[segments[i].bone] = square;
         }
         count += weigh_vertex(vertex, squares, rig->bone_count, influences + count);
         ok = vertex % VERTICES_BETWEEN_INTERRUPTS != 0 || host_continue(host, error);
     }
-    Skin *skin = ok ? skin_from_influences(rig, mesh->vertex_count, influences, count, NULL, error) : NULL;
+    Skin *skin = ok ? skin_from_influences(rig, mesh->vertex_count, influences, count, former, error) : NULL;
     free(influences);
     free(squares);
     free(segments);

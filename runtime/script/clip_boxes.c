@@ -125,7 +125,10 @@ bool test_pose_entry(lua_State *L, int index, const Track *track, Trs *trs)
         const Value value = check_value(L, lua_gettop(L));
         Error error;
         char label[TRACK_LABEL_SIZE];
-        if (!convert_trs(&value, trs, &error))
+        Mat4 matrix;
+        if (value.type == VALUE_MAT4 && convert_mat4(&value, &matrix, &error))
+            *trs = mat4_decompose(&matrix);
+        else if (value.type == VALUE_MAT4 || !convert_trs(&value, trs, &error))
             raise_message(L, "the pose of bone %s %s", track_label(label, track), error.message);
     }
     lua_pop(L, 1);

@@ -104,18 +104,56 @@ static int find_or_add_track(lua_State *L)
     Clip *clip = check_clip(L, 1);
     int bone_index;
     const char *bone_name = check_track_bone(L, 2, &bone_index);
-    if (bone_name && !track_set_find(clip->set, bone_name, 0))
+    const Value interpolation = check_track_options(L, 3, "track");
+    const bool sets_interpolation = interpolation.type != VALUE_NIL;
+    if (sets_interpolation || !clip_find_track(clip, bone_name, bone_index))
         check_may_change(L);
     push_track_of(L, clip, bone_name, bone_index);
+    if (sets_interpolation)
+        set_interpolation(L, check_track(L, lua_gettop(L)), &interpolation, "track");
     return 1;
 }
 
+/* Puts 1, 2 or 3 in the place of a key at 2 that is "t", "r" or "s". */
+static void number_trs_key(lua_State *L)
+{
+    static const char letters[] = "trs";
+    luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checkany(L, 2);
+    const bool is_letter = lua_type(L, 2) == LUA_TSTRING && lua_rawlen(L, 2) == 1;
+    const char *found = is_letter ? memchr(letters, *lua_tostring(L, 2), strlen(letters)) : NULL;
+    if (!found)
+        return;
+    lua_pushinteger(L, found - letters + 1);
+    lua_replace(L, 2);
+}
+
+static int get_trs_part(lua_State *L)
+{
+    number_trs_key(L);
+    lua_settop(L, 2);
+    lua_rawget(L, 1);
+    return 1;
+}
+
+static int put_trs_part(lua_State *L)
+{
+    number_trs_key(L);
+    lua_settop(L, 3);
+    lua_rawset(L, 1);
+    return 0;
+}
+
+/* A list of three, which also answers to t, r and s. */
 static void push_trs_list(lua_State *L, Trs trs)
 {
     lua_createtable(L, 3, 0);
     push_trs(L, trs);
     for (int i = 3; i >= 1; i--)
         lua_rawseti(L, -1 - i, i);
+    if (luaL_newmetatable(L, "pose of a bone"))
+        set_functions(L, (const luaL_Reg[]){{"__index", get_trs_part}, {"__newindex", put_trs_part}, {0}});
+    lua_setmetatable(L, -2);
 }
 
 static int evaluate_as(lua_State *L, bool matrices)

@@ -16,6 +16,9 @@ int push_new_clip(lua_State *L); /* clip.new */
 
 Track *check_track(lua_State *L, int index);
 void push_track(lua_State *L, Track *track);
+/* The `interpolation` in a track's options, which may be nil; and setting it, by one name or a table by channel. */
+Value check_track_options(lua_State *L, int index, const char *subject);
+void set_interpolation(lua_State *L, Track *track, const Value *value, const char *subject);
 /* As clip_track_for. */
 void push_track_of(lua_State *L, Clip *clip, const char *bone_name, int bone_index);
 
@@ -29,7 +32,7 @@ int finish_box(lua_State *L, const Error *error);
 const char *check_track_bone(lua_State *L, int index, int *bone_index);
 void push_track_bone(lua_State *L, const Track *track);
 
-/* The {t, r, s} that a table at `index` holds for a track's bone. False where it has none. */
+/* The {t, r, s} or the matrix that a table at `index` holds for a track's bone. False where it has none. */
 bool test_pose_entry(lua_State *L, int index, const Track *track, Trs *trs);
 
 extern const BoxClass track_class;

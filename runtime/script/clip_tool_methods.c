@@ -142,6 +142,22 @@ static int retarget(lua_State *L)
     return finish_box(L, &error);
 }
 
+/* For each track, its pose in the table at 2, or NULL. */
+static const Trs **check_reference_poses(lua_State *L, const Clip *clip)
+{
+    const Trs **poses = SCRATCH(L, const Trs *, clip->track_count);
+    bool any = clip->track_count == 0;
+    for (int i = 0; i < clip->track_count; i++) {
+        Trs *pose = SCRATCH(L, Trs, 1);
+        poses[i] = test_pose_entry(L, 2, clip->tracks[i], pose) ? pose : NULL;
+        any = any || poses[i];
+    }
+    if (!any)
+        raise_message(L, "additive: the reference names no bone of clip \"%s\"; it is a table of {t, r, s} by bone",
+                      clip->name);
+    return poses;
+}
+
 static int additive(lua_State *L)
 {
     const Clip *clip = check_clip(L, 1);
@@ -149,12 +165,7 @@ static int additive(lua_State *L)
     if (base.clip) {
         base.time = optional_number(L, 3, 0);
     } else if (lua_istable(L, 2)) {
-        const Trs **poses = SCRATCH(L, const Trs *, clip->track_count);
-        for (int i = 0; i < clip->track_count; i++) {
-            Trs *pose = SCRATCH(L, Trs, 1);
-            poses[i] = test_pose_entry(L, 2, clip->tracks[i], pose) ? pose : NULL;
-        }
-        base.poses = poses;
+        base.poses = check_reference_poses(L, clip);
     } else if (lua_isuserdata(L, 2)) {
         base.skeleton = check_posed(L, 2);
     } else {

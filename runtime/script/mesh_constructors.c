@@ -18,6 +18,8 @@ static int finish_mesh(lua_State *L, MeshDefinition *definition, const char *sub
     if (!definition->object.name)
         return 1;
     check_may_change(L);
+    if (!mesh_rename(&box->mesh, definition->object.name, error))
+        raise_error(L, error);
     definition->mesh = box->mesh;
     const OptionContext context = option_context(L, subject);
     const Object *object = stage_create(stage_of(L), &mesh_kind, definition, &context, error);

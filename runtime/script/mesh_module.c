@@ -203,6 +203,15 @@ static int box_length(lua_State *L)
     return 1;
 }
 
+/* Each reading of `meshes` makes new boxes. */
+static int box_equal(lua_State *L)
+{
+    const MeshBox *a = test_box(L, 1, BOX_MESH), *b = test_box(L, 2, BOX_MESH);
+    const bool are_parts = a && b && !handle_equal(a->skeleton, (Handle){0});
+    lua_pushboolean(L, are_parts && handle_equal(a->skeleton, b->skeleton) && a->part == b->part);
+    return 1;
+}
+
 static int box_text(lua_State *L)
 {
     const Mesh *mesh = find_box_mesh(L, check_box(L, 1, BOX_MESH));
@@ -266,7 +275,7 @@ static const BoxClass box_class = {
     .methods = (const luaL_Reg *const[]){box_methods, mesh_box_draw_methods, NULL},
     .getters = (const luaL_Reg[]){{"name", box_name}, {"color", box_color}, {0}},
     .setters = (const luaL_Reg[]){{"color", box_set_color}, {0}},
-    .metamethods = (const luaL_Reg[]){{"__len", box_length}, {"__tostring", box_text}, {0}},
+    .metamethods = (const luaL_Reg[]){{"__len", box_length}, {"__eq", box_equal}, {"__tostring", box_text}, {0}},
     .destroy = box_destroy,
     .reference_type = REFERENCE_MESH,
     .reference = box_reference,

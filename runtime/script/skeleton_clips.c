@@ -7,6 +7,9 @@
 /* How far outside 0 to 1 a weight may be, as rounding leaves it, and be taken for the nearer end. */
 #define WEIGHT_SLACK 1e-6
 
+/* Exaggeration and overshooting curves stay well within this; a weight beyond it is likelier a percentage. */
+enum { LIMIT_WEIGHT = 10 };
+
 Clip *check_skeleton_clip(lua_State *L, int index, Object *skeleton)
 {
     Clip *clip = test_clip(L, index);
@@ -19,11 +22,20 @@ Clip *check_skeleton_clip(lua_State *L, int index, Object *skeleton)
     return clip;
 }
 
-static double check_share(lua_State *L, double weight, const char *what)
+double check_share(lua_State *L, double weight, const char *what)
 {
     if (weight < -WEIGHT_SLACK || weight > 1 + WEIGHT_SLACK)
         raise_message(L, "%s must be from 0 to 1, not %g", what, weight);
     return scalar_clamp(weight, 0, 1);
+}
+
+/* One that may go past either pose. */
+static double check_weight(lua_State *L, double weight, const char *what)
+{
+    if (fabs(weight) > LIMIT_WEIGHT)
+        raise_message(L, "%s must be from %d to %d, where 1 is the whole clip, not %g", what, -LIMIT_WEIGHT,
+                      LIMIT_WEIGHT, weight);
+    return weight;
 }
 
 static int pose_from(lua_State *L, Object *self, const ClipSample *samples, int count)
@@ -52,7 +64,7 @@ static int blend(lua_State *L, Object *self)
     ClipSample samples[2];
     samples[0] = check_sample(L, 2, self);
     samples[1] = check_sample(L, 4, self);
-    samples[1].weight = check_share(L, check_number(L, 6), "blend: the weight");
+    samples[1].weight = check_weight(L, check_number(L, 6), "blend: the weight");
     samples[0].weight = 1 - samples[1].weight;
     return pose_from(L, self, samples, 2);
 }
@@ -130,11 +142,13 @@ static const Option layer_rows[] = {
 static int layer(lua_State *L, Object *self)
 {
     ClipSample sample = check_sample(L, 2, self);
-    sample.weight = check_share(L, optional_number(L, 4, 1), "layer: the weight");
+    const bool skips_weight = lua_istable(L, 4) && lua_isnone(L, 5);
+    if (!skips_weight)
+        sample.weight = check_weight(L, optional_number(L, 4, 1), "layer: the weight");
     const LayerOptions defaults = {.additive = sample.clip->additive};
     LayerOptions options;
-    check_options(L, 5, &(OptionTable){OPTION_TABLE(LayerOptions, layer_rows), .defaults = &defaults}, "layer",
-                  &options);
+    check_options(L, skips_weight ? 4 : 5,
+                  &(OptionTable){OPTION_TABLE(LayerOptions, layer_rows), .defaults = &defaults}, "layer", &options);
     const float *mask = options.mask.type == VALUE_NIL ? NULL : check_mask(L, self, &options.mask);
     Error error;
     if (!skeleton_layer(skeleton_object_posed(self), &sample, mask, options.additive, &error))

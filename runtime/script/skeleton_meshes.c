@@ -127,7 +127,7 @@ static const Option skin_rows[] = {
 };
 
 /* The caller releases it. */
-static Skin *make_skin(lua_State *L, Object *self, const Mesh *mesh, const Skin *former, const Value *weights)
+static Skin *make_skin(lua_State *L, Object *self, const Mesh *mesh, const Part *former, const Value *weights)
 {
     const Rig *rig = skeleton_object_rig(self);
     Error error;
@@ -136,21 +136,32 @@ static Skin *make_skin(lua_State *L, Object *self, const Mesh *mesh, const Skin 
         int count;
         const Influence *influences = check_influences(L, self, weights, mesh->vertex_count, &count);
         made = skin_from_influences(rig, mesh->vertex_count, influences, count, former, &error);
+    } else if (former && former->skin) {
+        made = skin_copy(former->skin, &error);
     } else {
-        made = former ? skin_copy(former, &error) : skin_from_distances(rig, mesh, host_of(L), &error);
+        made = skin_from_distances(rig, mesh, former, host_of(L), &error);
     }
     if (!made)
         raise_error(L, &error);
     return made;
 }
 
+/* A script's own mesh may serve both for rigid parts and for a skin, so it does not stand for those parts. */
+static int find_part_to_skin(lua_State *L, int index, Object *self)
+{
+    const int part = find_part(L, index, self);
+    const MeshBox *box = test_box(L, index, BOX_MESH);
+    const bool names_part = !lua_isuserdata(L, index) || (box && handle_equal(box->skeleton, self->handle));
+    return part != NO_PART && (names_part || skeleton_object_rig(self)->parts[part].skin) ? part : NO_PART;
+}
+
 static int skin(lua_State *L, Object *self)
 {
-    const int part = find_part(L, 2, self);
+    const int part = find_part_to_skin(L, 2, self);
     const Rig *rig = skeleton_object_rig(self);
     Mesh *mesh = part == NO_PART ? check_mesh(L, 2) : rig->parts[part].mesh;
-    const Skin *former = part == NO_PART ? NULL : rig->parts[part].skin;
-    const SkinOptions defaults = {.method = former ? former->method : SKIN_LINEAR};
+    const Part *former = part == NO_PART ? NULL : &rig->parts[part];
+    const SkinOptions defaults = {.method = former && former->skin ? former->skin->method : SKIN_LINEAR};
     SkinOptions options;
     check_options(L, 3, &(OptionTable){OPTION_TABLE(SkinOptions, skin_rows), .defaults = &defaults}, "skin", &options);
 

@@ -63,7 +63,11 @@ static int bones(lua_State *L, Object *self)
 
 static int find(lua_State *L, Object *self)
 {
-    return push_bone(L, rig_find_bone(skeleton_object_rig(self), check_text(L, 2)));
+    const Rig *rig = skeleton_object_rig(self);
+    if (lua_type(L, 2) != LUA_TNUMBER)
+        return push_bone(L, rig_find_bone(rig, check_text(L, 2)));
+    const int64_t index = check_long(L, 2);
+    return push_bone(L, index >= 1 && index <= rig->bone_count ? (int)index - 1 : NO_BONE);
 }
 
 static int parent(lua_State *L, Object *self)
@@ -135,7 +139,10 @@ static int set(lua_State *L, Object *self)
     Skeleton *skeleton = skeleton_object_posed(self);
     const Trs before = skeleton_local(skeleton, bone);
     Trs local;
-    check_options(L, 3, &(OptionTable){OPTION_TABLE(Trs, transform_rows), .defaults = &before}, "set", &local);
+    if (lua_istable(L, 3) && lua_rawlen(L, 3) > 0)
+        local = check_trs(L, 3);
+    else
+        check_options(L, 3, &(OptionTable){OPTION_TABLE(Trs, transform_rows), .defaults = &before}, "set", &local);
     skeleton_set_local(skeleton, bone, local);
     return 0;
 }

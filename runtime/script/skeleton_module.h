@@ -15,6 +15,9 @@ int check_bone_value(lua_State *L, Object *skeleton, const Value *value);
 /* A clip, or the name or index of one of that skeleton's. It is borrowed. */
 Clip *check_skeleton_clip(lua_State *L, int index, Object *skeleton);
 
+/* A weight from 0 to 1, or one that rounding has left just outside. `what` starts the message. */
+double check_share(lua_State *L, double weight, const char *what);
+
 /* The part that a mesh, or its name or index in `meshes`, stands for. */
 int check_part(lua_State *L, int index, Object *skeleton);
 

@@ -14,8 +14,7 @@ static const Option channel_rows[] = {CHANNEL_ROW("position", TRACK_POSITION), C
 static const OptionTable channel_options = {OPTION_TABLE(ByChannel, channel_rows)};
 static const Option every_channel = CHANNEL_ROW("interpolation", 0);
 
-/* One name for every channel, or a table of names by channel. */
-static void set_interpolation(lua_State *L, Track *track, const Value *value, const char *subject)
+void set_interpolation(lua_State *L, Track *track, const Value *value, const char *subject)
 {
     const OptionContext context = option_context(L, subject);
     const bool by_channel = value->type == VALUE_TABLE || value->type == VALUE_NIL;
@@ -35,17 +34,23 @@ typedef struct TrackOptions {
 static const Option track_rows[] = {OPTION(TrackOptions, interpolation, VALUE, "how values run between keys")};
 static const OptionTable track_options = {OPTION_TABLE(TrackOptions, track_rows)};
 
+Value check_track_options(lua_State *L, int index, const char *subject)
+{
+    TrackOptions options;
+    check_options(L, index, &track_options, subject, &options);
+    return options.interpolation;
+}
+
 static int new_track(lua_State *L)
 {
     int bone_index;
     const char *bone_name = check_track_bone(L, 1, &bone_index);
-    TrackOptions options;
-    check_options(L, 2, &track_options, "clip.track", &options);
+    const Value interpolation = check_track_options(L, 2, "clip.track");
     Error error;
     Track **box = push_empty_track(L);
     *box = track_new(bone_name, bone_index, &error);
     finish_box(L, &error);
-    set_interpolation(L, *box, &options.interpolation, "clip.track");
+    set_interpolation(L, *box, &interpolation, "clip.track");
     return 1;
 }
 

@@ -282,3 +282,20 @@ test.case("a crash in Assimp is an error that names the file", function()
   local folder <close> = shell.folder { ["deep.bvh"] = deep }
   folder:refuses("info deep.bvh", "deep.bvh", "Assimp")
 end)
+
+test.case("BVH that would be read wrongly is refused, with the cause", function()
+  local whole = BVH:format("Z", "X", "Y")
+  for _, row in ipairs {
+    { "3 Zrotation Xrotation Yrotation", "3 Xposition Yposition Zposition", 'joint "knee" has a position among 3' },
+    { "3 Zrotation Xrotation Yrotation", "3 Zrotation Xrotation Yposition", 'joint "knee" has a position among 3' },
+    { "30 50", "nan 50", "NaN" },
+    { "30 50", "-INF 50", "infinity" },
+    { "Time: 0.5", "Time: 0.000", "must be above 0" },
+    { "Time: 0.5", "Time: -0.5", "must be above 0" },
+    { "Frames: 2", "Frames:2", 'lacks "Frames: "' },
+  } do
+    test.fails(function()
+      load("a.bvh", (whole:gsub(row[1], row[2])))
+    end, row[3])
+  end
+end)

@@ -132,8 +132,8 @@ test.case("blend is in translation, rotation and scale", function()
   s:blend(held { leg = 40 }, 0, b, 0, 1 + 1e-9)
   check_angles(s, { arm = 170, leg = 0 })
   test.fails(function()
-    s:blend(b, 0, b, 0, 1.5)
-  end, "from 0 to 1")
+    s:blend(b, 0, b, 0, 50)
+  end, "from -10 to 10")
 end)
 
 test.case("mix takes weights as shares", function()
@@ -207,4 +207,47 @@ test.case("clips are listed in order, and found by name", function()
   test.fails(function()
     s.clips.run = better
   end, "add_clip")
+end)
+
+test.case("weights outside 0 to 1 go on past the two poses", function()
+  local s, far = rig(), held { arm = 50, leg = 50 }
+  far:track("arm"):add_position_key(0, X * 3)
+  far:track("arm"):add_scale_key(0, 1.5)
+  for _, weight in ipairs { -1, -0.25, 1.5, 4 } do
+    local moved = { X * (1 + 2 * weight), vec3(1, 1, 1) * (1 + 0.5 * weight) }
+    s:blend(held { arm = 10, spine = 20 }, 0, far, 0, weight)
+    check_angles(s, { arm = 10 + 40 * weight, spine = 20 - 20 * weight, leg = 50 * weight })
+    test.near({ (s:get "arm"), (select(3, s:get "arm")) }, moved, 1e-6)
+    test.near(select(3, s:get "root"), { -2, 1, 1 }, 0)
+
+    s:apply(held { arm = 10, spine = 20 }, 0)
+    s:layer(far, 0, weight, { mask = "spine" })
+    check_angles(s, { arm = 10 + 40 * weight, spine = 20, leg = 0 })
+    test.near({ (s:get "arm"), (select(3, s:get "arm")) }, moved, 1e-6)
+
+    s:apply(held { arm = 10, leg = 10 }, 0)
+    s:layer(far, 0, weight, { additive = true, mask = { arm = 1, leg = 0.5 } })
+    check_angles(s, { arm = 10 + 50 * weight, leg = 10 + 25 * weight })
+    test.near({ s:get "arm", (s:get "leg") }, { X * (1 + 3 * weight), -Y }, 1e-6)
+  end
+end)
+
+test.case("a layer's options may stand in the place of its weight", function()
+  local s = rig()
+  s:layer(held { arm = 50, leg = 50 }, 0, { mask = "leg" })
+  check_angles(s, { arm = 0, leg = 50 })
+end)
+
+test.case("an evaluated pose answers to t, r and s, and goes back into set and rests", function()
+  local s, c = rig(), held { arm = 30 }
+  local pose = c:evaluate_trs(0, s).arm
+  test.equal({ pose.t, pose.r, pose.s, pose.other }, { table.unpack(pose) })
+  pose.t = Z
+  s:set("leg", pose)
+  test.near({ s:get "leg" }, { Z, turn(30), { 1, 1, 1 } }, 1e-6)
+  test.near(c:evaluate_trs(0, { arm = s:transform "spine" }).arm.t, s:joint "spine", 1e-12)
+  test.fails(function()
+    s:set("leg", { 1, 2, 3 })
+  end, "translation")
+  test.equal({ s:find(4), s:find(5) or false, s:find(0) or false }, { 4, false, false })
 end)

@@ -295,3 +295,27 @@ test.case("a source that rests underground and walks on the ground does not lift
     test.near(target:joint "hips", Y + Z, 1e-5)
   end
 end)
+
+test.case("a looped clip arrives at its seam at the speed that it leaves with", function()
+  local c = clip.new {}
+  local track, tilt = c:track "bone", quat.axis_angle(Z, 0.7)
+  track:add_position_key(0, { 0, 0, 0 })
+  track:add_position_key(1, { 1, 0, 0 })
+  track:add_position_key(4, { 1, 3, 0 })
+  track:add_rotation_key(0, tilt)
+  track:add_rotation_key(1, tilt * quat.axis_angle(X, 1))
+  track:add_rotation_key(4, tilt * quat.axis_angle(X, 1) * quat.axis_angle(Y, 1.5))
+  local closed, step = c:looped(3), 1 / 60
+  local before = closed:evaluate_trs(4 - step).bone
+  test.near(before.t / step, -X, 0.05)
+  test.near(before.r:angle_to(tilt * quat.axis_angle(X, -step)) / step, 0, 0.05)
+end)
+
+test.case("a reference that names none of the clip's bones is refused", function()
+  local c = wandering "linear"
+  for _, reference in ipairs { { c, 0.5 }, { Bone = { X, IDENTITY, 1 } } } do
+    test.fails(function()
+      c:additive(reference)
+    end, 'names no bone of clip "clip"')
+  end
+end)

@@ -211,3 +211,10 @@ test.case("a chain stops at its limits, which a clone has too", function()
     end, case[1])
   end
 end)
+
+test.case("a weight that rounding has left just outside 0 to 1 is taken", function()
+  local s = straight(3, X)
+  assert(ik.limb(s, "b1", Y, { weight = 1 + 1e-9 }))
+  ik.chain(s, "b1", "b3", Z, { weight = -1e-9 })
+  test.near(s:joint "b3", Y, 1e-5)
+end)

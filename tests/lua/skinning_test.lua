@@ -139,3 +139,21 @@ test.case("posed_mesh gives a mesh of its own, or fills one", function()
   test.equal(#m, 0)
   assert(#posed > 0)
 end)
+
+test.case("a rigid part that is skinned stays one mesh, where it was", function()
+  for _, weights in ipairs { false, { { upper = 1 }, { lower = 1 } } } do
+    local s = limb { position = Z }
+    local shape = mesh.new { positions = { { -2, 0, 0 }, { 1, 0, 0 } } }
+    s:add { name = "prop", parent = "upper", offset = { 2, 20, 0 }, mesh = shape:translate { 0, -20, 0 } }
+    local bound = s:skin(s.meshes[1], { weights = weights or nil })
+    assert(#s.meshes == 1 and bound == s.meshes[1] and bound ~= shape)
+    s:set("lower", { rotation = quat.axis_angle(Z, -QUARTER) })
+    test.near(s:vertices(1), { Z, { 0.5, 1, 1 } }, weights and 1e-5 or 0.1)
+  end
+end)
+
+test.case("a named mesh keeps its name in a skeleton", function()
+  local s = limb()
+  s:skin(mesh.box { name = "crate" })
+  test.equal({ s.meshes.crate.name, #s:vertices "crate" }, { "crate", 24 })
+end)
