@@ -1,5 +1,5 @@
 /* Closing a loop. What separates the last pose from the first is added in over the end of the clip, easing from
- * nothing to all of it along a Hermite curve, whose last slope is what separates the two speeds. Unlike a cross-fade,
+ * nothing to all of it; a Hermite curve that ends at 0 then makes up the difference in speed. Unlike a cross-fade,
  * this keeps the clip's length and the detail of its motion. */
 #include "anim/clip_tools.h"
 
@@ -12,6 +12,9 @@ enum { FEWEST_BLEND_KEYS = 8 };
 
 /* Speeds are measured over this many seconds, since motion capture jitters from one key to the next. */
 #define SPEED_WINDOW (1.0 / 30)
+
+/* The most seconds over which speed is made up. A bone strays in proportion to them. */
+#define LONGEST_LEAD 0.3
 
 typedef struct Seam {
     double start, end; /* of the blend */
@@ -45,11 +48,18 @@ static Vec3 missing_speed(const Gap *gap, Seam seam)
     return vec3_sub(speed_between(gap, 0, window), last);
 }
 
+/* How many seconds' worth of the missing speed is added at a time. Its slope at the end is 1. */
+static double lead_at(Seam seam, double time)
+{
+    const double seconds = fmin(seam.end - seam.start, LONGEST_LEAD), left = seam.end - time;
+    return left < seconds ? -left * (1 - left / seconds) * (1 - left / seconds) : 0;
+}
+
 static bool add_blended_key(const Gap *gap, Seam seam, double time, Track *result, Error *error)
 {
     const Curve *curve = &gap->track->curves[gap->channel];
     const double t = time >= seam.end ? 1 : time <= seam.start ? 0 : (time - seam.start) / (seam.end - seam.start);
-    const double weight = t * t * (3 - 2 * t), lead = t * t * (t - 1) * (seam.end - seam.start);
+    const double weight = t * t * (3 - 2 * t), lead = lead_at(seam, time);
     track_sample_channel(gap->track, gap->channel, time, gap->value);
     if (gap->channel == TRACK_ROTATION) {
         const Quat missing = quat_mul(quat_conjugate(quat_from_numbers(gap->last)), quat_from_numbers(gap->first));

@@ -1,6 +1,7 @@
 /* Builds the tables that pose_table.h describes, and keeps them with their clip. */
 #include "anim/pose_table.h"
 
+#include "anim/clip_work.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -321,8 +322,8 @@ static bool bind_tracks(PoseTable *table, const Clip *clip, const Rig *rig, cons
     int stray_count = 0;
     for (int i = 0; i < clip->track_count; i++) {
         const Track *track = clip->tracks[i];
-        const int bone = track->bone_name ? rig_find_bone(rig, track->bone_name) : track->bone_index;
-        if (bone < 0 || bone >= rig->bone_count) {
+        const int bone = track_bone(track, rig);
+        if (bone == NO_BONE) {
             first_stray = stray_count++ ? first_stray : track;
             continue;
         }

@@ -108,9 +108,19 @@ static const char *new_bone_name(lua_State *L, const Rig *rig, const char *given
     return name;
 }
 
+static bool has_field(lua_State *L, int table, const char *key)
+{
+    lua_pushstring(L, key);
+    const bool found = lua_rawget(L, table) != LUA_TNIL;
+    lua_pop(L, 1);
+    return found;
+}
+
 static int add(lua_State *L, Object *self)
 {
     BoneDefinition bone;
+    if (lua_istable(L, 2) && has_field(L, 2, "position"))
+        raise_message(L, "add has no option \"position\"; did you mean \"offset\"?");
     check_options(L, 2, &bone_options, "add", &bone);
     const int above = bone.parent.type == VALUE_NIL ? NO_BONE : check_bone_value(L, self, &bone.parent);
     const char *name = new_bone_name(L, skeleton_object_rig(self), bone.name);

@@ -307,8 +307,10 @@ test.case("a looped clip arrives at its seam at the speed that it leaves with", 
   track:add_rotation_key(4, tilt * quat.axis_angle(X, 1) * quat.axis_angle(Y, 1.5))
   local closed, step = c:looped(3), 1 / 60
   local before = closed:evaluate_trs(4 - step).bone
-  test.near(before.t / step, -X, 0.05)
-  test.near(before.r:angle_to(tilt * quat.axis_angle(X, -step)) / step, 0, 0.05)
+  -- The two speeds start more than 1 apart, and the last pair of keys averages over the end of the curve.
+  test.near(before.t / step, -X, 0.15)
+  test.near(before.r:angle_to(tilt * quat.axis_angle(X, -step)) / step, 0, 0.15)
+  test.near(closed:evaluate_trs(2.5).bone.t, { 0.5, 0, 0 }, 1e-12)
 end)
 
 test.case("a reference that names none of the clip's bones is refused", function()

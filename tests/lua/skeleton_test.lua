@@ -227,3 +227,9 @@ test.case("going back in time restores poses, attachments and clips", function()
   engine.seek(frame)
   test.equal(sword:joint(1), place)
 end)
+
+test.case("a bone that is given a position is told of offset", function()
+  test.fails(function()
+    skeleton.new():add { position = { 0, 1, 0 } }
+  end, 'did you mean "offset"')
+end)
