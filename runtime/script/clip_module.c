@@ -117,11 +117,11 @@ static int find_or_add_track(lua_State *L)
 /* Puts 1, 2 or 3 in the place of a key at 2 that is "t", "r" or "s". */
 static void number_trs_key(lua_State *L)
 {
-    static const char letters[] = "trs";
+    static const char letters[] = {'t', 'r', 's'};
     luaL_checktype(L, 1, LUA_TTABLE);
     luaL_checkany(L, 2);
     const bool is_letter = lua_type(L, 2) == LUA_TSTRING && lua_rawlen(L, 2) == 1;
-    const char *found = is_letter ? memchr(letters, *lua_tostring(L, 2), strlen(letters)) : NULL;
+    const char *found = is_letter ? memchr(letters, *lua_tostring(L, 2), sizeof letters) : NULL;
     if (!found)
         return;
     lua_pushinteger(L, found - letters + 1);
