@@ -90,7 +90,7 @@ void editor_open(Editor *editor)
     el_set(editor->line, EL_EDITOR, "emacs");
     el_set(editor->line, EL_PROMPT, get_prompt);
     el_set(editor->line, EL_HIST, history, editor->history);
-    el_set(editor->line, EL_ADDFN, "complete", "Complete a name", complete);
+    el_wset(editor->line, EL_ADDFN, L"complete", L"Complete a name", complete); /* el_set would leak copies */
     el_set(editor->line, EL_BIND, "^I", "complete", NULL);
     el_set(editor->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(editor->line, EL_BIND, "^W", "ed-delete-prev-word", NULL);

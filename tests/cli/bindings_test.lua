@@ -7,7 +7,7 @@ local SEEDS = tonumber(os.getenv "BINDING_SEEDS") or 2
 for seed = 1, SEEDS do
   test.case("wrong, freed and extreme arguments, seed " .. seed, function()
     -- A copy runs in a folder of its own, since any text may be taken as a path to write to.
-    local folder <close> = shell.folder { ["bindings.lua"] = shell.read "bindings.lua" }
+    local folder <close> = shell.folder { ["bindings.lua"] = shell.read "bindings.lua", ["last-call"] = "" }
     local types = shell.quote("params.types=" .. shell.root .. "/lua/types")
     local result =
       folder:sh(("runtime bindings.lua --threads 1 --no-bake --set scene.seed=%d --set %s"):format(seed, types))
