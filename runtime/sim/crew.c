@@ -2,7 +2,7 @@
 
 #include "core/cpu.h"
 
-#define SPIN_SECONDS 60e-6 /* longer than threads with equal shares drift apart in a pass */
+#define SPIN_SECONDS 200e-6 /* longer than threads with equal shares drift apart in a pass */
 
 static void open_barrier(Barrier *barrier)
 {

@@ -16,9 +16,10 @@ enum {
 };
 
 /* Where other programs have the cores, threads lose more in waiting for one another than they gain. Once they have
- * failed to be this many times as fast as one, the solver keeps to one for this many times what that cost. */
+ * failed to be this many times as fast as one, the solver keeps to one for some times what that cost: none at first,
+ * and more as it goes on happening. */
 #define LEAST_SPEEDUP 1.2
-#define REST_FACTOR 30.0
+#define LONGEST_REST 31.0
 
 #define LONGEST_STEP 3600.0 /* s */
 
@@ -33,6 +34,7 @@ struct Solver {
     int worker_count;
     ChainGroup *jobs; /* one that is not of chains holds one body */
     int job_count, job_capacity;
+    double rest;        /* how many times its cost the next failure is rested for */
     double alone_until; /* by clock_seconds */
 };
 
@@ -170,8 +172,9 @@ static void run_together(Solver *solver, const SolverStep *step, int threads, Bo
         }
         worked += thread_seconds() - before;
     }
-    const double ended = clock_seconds();
-    solver->alone_until = ended + REST_FACTOR * (ended - started - worked / LEAST_SPEEDUP);
+    const double ended = clock_seconds(), lost = ended - started - worked / LEAST_SPEEDUP;
+    solver->alone_until = ended + solver->rest * lost;
+    solver->rest = lost > 0 ? fmin(2 * solver->rest + 1, LONGEST_REST) : solver->rest / 2;
 }
 
 static void run_jobs(Solver *solver, const SolverStep *step, int threads)
