@@ -133,6 +133,18 @@ function check.vec3(value, what)
   return vector
 end
 
+---@param value any
+---@param what string
+---@return Skeleton
+function check.skeleton(value, what)
+  if type(value) ~= "userdata" or not pcall(function()
+    return value:bones()
+  end) then
+    check.fail("%s must be a skeleton, not %s", what, describe(value))
+  end
+  return value --[[@as Skeleton]]
+end
+
 ---A new table of the defaults, overlaid with the options. Any other option is refused.
 ---@param options any a table, or nil
 ---@param subject string the call, for messages

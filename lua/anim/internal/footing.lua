@@ -1,0 +1,187 @@
+-- Where each foot of anim.feet meets the ground. A clip's foot is described by its mark: the place and heading that it
+-- would have if it rolled flat and sank to the clip's floor. The mark stands still through a whole stance, from heel
+-- to toe. A foot's state carries the mark onto the real ground: `shift` moves it, `twist` turns it, and `height` and
+-- `slope` are the plane that it stands on. In the air, these steer toward the place where it seems about to land.
+local footing = {}
+
+local abs, min, max, sqrt = math.abs, math.min, math.max, math.sqrt
+
+-- Lengths are in lengths of the leg, and speeds in those a second.
+local RESTING_SPEED = 0.35 -- a foot slower than this, and SLIP of the body's speed, may be bearing weight
+local SLIP = 0.5
+local HYSTERESIS = 1.5
+local MOST_SHIFT, MOST_TWIST = 0.35, 0.8 -- past them a planted foot is dragged
+local FORESIGHT = 0.2 -- seconds
+local FLATNESS, STEEPEST = 0.015, 1.2 -- of ground that takes a whole sole
+local MARGINS = { 0.11, 0.06, 0.02 } -- to keep from a riser, the best first
+local SEARCH_STEP, SEARCH_STEPS = 0.02, 12
+local HALF_WIDTH = 0.05
+local CLIMB_SAMPLES = 4
+local SLOWEST_CORRECTION, CORRECTION = 1.2, 0.6 -- the speed of a change: this, and this share of the foot's own
+
+local function clamp(value, limit)
+  return max(-limit, min(value, limit))
+end
+
+local function wrapped(angle)
+  return (angle + math.pi) % (2 * math.pi) - math.pi
+end
+
+-- The height and the slope along a foot whose mark is at (x, z), and whether it fits there.
+local function sole_at(ground, leg, x, z, forward_x, forward_z, margin)
+  local tolerance, middle = FLATNESS * leg.length, (leg.heel + leg.ball) / 2
+  local heel = ground(x + forward_x * leg.heel, z + forward_z * leg.heel)
+  local arch = ground(x + forward_x * middle, z + forward_z * middle)
+  local ball = ground(x + forward_x * leg.ball, z + forward_z * leg.ball)
+  local slope, bulge = (ball - heel) / (leg.ball - leg.heel), arch - (heel + ball) / 2
+  if abs(bulge) > tolerance or abs(slope) > STEEPEST then
+    return max(heel, arch, ball), 0, false
+  end
+  local height = heel - slope * leg.heel + max(bulge, 0) / 2
+  if not margin then
+    return height, slope, true
+  end
+  local back, front = leg.heel - margin * leg.length, leg.tip + margin * leg.length
+  local fits = ground(x + forward_x * back, z + forward_z * back) < height + slope * back + 2 * tolerance
+    and ground(x + forward_x * front, z + forward_z * front) < height + slope * front + 2 * tolerance
+  return height, slope, fits
+end
+
+-- The plane under a foot, as its height and its slopes along X and Z. Beside an edge, the flatter side counts.
+local function plane_at(ground, leg, x, z, forward_x, forward_z)
+  local height, along = sole_at(ground, leg, x, z, forward_x, forward_z)
+  local reach = HALF_WIDTH * leg.length
+  local left = (ground(x + forward_z * reach, z - forward_x * reach) - height) / reach
+  local right = (height - ground(x - forward_z * reach, z + forward_x * reach)) / reach
+  local across = abs(left - right) < 0.5 and (left + right) / 2 or abs(left) < abs(right) and left or right
+  across = abs(across) > STEEPEST and 0 or across
+  return height, along * forward_x + across * forward_z, along * forward_z - across * forward_x
+end
+
+-- The nearest place to (x, z) where the sole fits. A foot keeps to the one that it has chosen while that stays near.
+local function foothold(ground, leg, foot, x, z, forward_x, forward_z)
+  local step = SEARCH_STEP * leg.length
+  if select(3, sole_at(ground, leg, x, z, forward_x, forward_z, MARGINS[1])) then
+    return x, z, true
+  end
+  if foot.has_hold then
+    local along = (foot.hold_x - x) * forward_x + (foot.hold_z - z) * forward_z
+    local kept_x, kept_z = x + forward_x * along, z + forward_z * along
+    if abs(along) <= step * SEARCH_STEPS and select(3, sole_at(ground, leg, kept_x, kept_z, forward_x, forward_z)) then
+      return kept_x, kept_z, true
+    end
+  end
+  for _, margin in ipairs(MARGINS) do
+    for try = 1, 2 * SEARCH_STEPS + 1 do
+      local along = try // 2 * (try % 2 == 0 and -step or step)
+      if
+        select(3, sole_at(ground, leg, x + forward_x * along, z + forward_z * along, forward_x, forward_z, margin))
+      then
+        return x + forward_x * along, z + forward_z * along, true
+      end
+    end
+  end
+  return x, z, false
+end
+
+local function plant(foot, mark)
+  foot.planted, foot.has_hold = true, false
+  foot.anchor_x, foot.anchor_z = mark.x + foot.shift_x, mark.z + foot.shift_z
+  foot.anchor_heading = mark.heading + foot.twist
+end
+
+local function stand(ground, leg, foot, mark, most)
+  local x, z = foot.anchor_x - mark.x, foot.anchor_z - mark.z
+  local kept = min(1, MOST_SHIFT * leg.length / max(sqrt(x * x + z * z), 1e-30))
+  foot.shift_x, foot.shift_z = x * kept, z * kept
+  foot.twist = clamp(wrapped(foot.anchor_heading - mark.heading), MOST_TWIST)
+  plant(foot, mark)
+  local forward_x, forward_z = math.sin(foot.anchor_heading), math.cos(foot.anchor_heading)
+  local height, slope_x, slope_z = plane_at(ground, leg, foot.anchor_x, foot.anchor_z, forward_x, forward_z)
+  local most_tilt = most / (leg.ball - leg.heel)
+  foot.height, foot.sink = foot.height + clamp(height - foot.height, most), mark.lift
+  foot.slope_x = foot.slope_x + clamp(slope_x - foot.slope_x, most_tilt)
+  foot.slope_z = foot.slope_z + clamp(slope_z - foot.slope_z, most_tilt)
+end
+
+-- The least height from which a foot clears what is under it, and climbs in time over what lies before its landing.
+local function clearance(ground, leg, foot, mark, moved, remaining, forward_x, forward_z)
+  local x, z = mark.x + foot.shift_x, mark.z + foot.shift_z
+  local rise = foot.slope_x * forward_x + foot.slope_z * forward_z
+  local least = ground(x, z) - mark.heel_lift
+  x, z = x + forward_x * leg.tip, z + forward_z * leg.tip
+  local beneath = rise * leg.tip + mark.ball_lift
+  least = max(least, ground(x, z) - beneath)
+  for i = 1, remaining > 0 and CLIMB_SAMPLES or 0 do
+    local spacing = remaining / CLIMB_SAMPLES
+    local needed = ground(x + foot.way_x * spacing * i, z + foot.way_z * spacing * i) - beneath
+    least = max(least, foot.height + (needed - foot.height) * moved / (moved + spacing * (i - 0.5)))
+  end
+  return least
+end
+
+local function swing(ground, leg, foot, mark, seconds, speed, most)
+  -- A foot that is slowing evenly has speed^2 / (2 * slowing) to go. The speed that was measured is half a step old.
+  local slowing, remaining = (foot.speed - speed) / seconds, speed * FORESIGHT
+  if slowing > 0 then
+    remaining = min(remaining, max(speed - slowing * seconds / 2, 0) ^ 2 / (2 * slowing))
+  end
+  local moved, forward_x, forward_z = speed * seconds, math.sin(mark.heading), math.cos(mark.heading)
+  local share = speed > RESTING_SPEED * leg.length and moved / (moved + remaining)
+    or seconds / (seconds + FORESIGHT / 2)
+  local x, z = mark.x + foot.way_x * remaining, mark.z + foot.way_z * remaining
+  foot.hold_x, foot.hold_z, foot.has_hold = foothold(ground, leg, foot, x, z, forward_x, forward_z)
+  local height, slope_x, slope_z = plane_at(ground, leg, foot.hold_x, foot.hold_z, forward_x, forward_z)
+  foot.shift_x = foot.shift_x + clamp((foot.hold_x - x - foot.shift_x) * share, most)
+  foot.shift_z = foot.shift_z + clamp((foot.hold_z - z - foot.shift_z) * share, most)
+  foot.slope_x = foot.slope_x + (slope_x - foot.slope_x) * share
+  foot.slope_z = foot.slope_z + (slope_z - foot.slope_z) * share
+  foot.twist, foot.sink = foot.twist * (1 - share), min(foot.sink * (1 - share), mark.lift)
+  local least = clearance(ground, leg, foot, mark, moved, remaining, forward_x, forward_z)
+  local steep = abs(foot.slope_x * foot.way_x + foot.slope_z * foot.way_z) * moved
+  foot.height = foot.height + clamp(max((height - foot.height) * share, least - foot.height), most + steep)
+end
+
+---The state of a foot that has no past.
+---@param ground fun(x: number, z: number): number
+---@param contact number the lift below which a foot may bear weight
+function footing.start(ground, leg, mark, contact)
+  local foot = { x = mark.x, z = mark.z, speed = 0, way_x = 0, way_z = 0, twist = 0, planted = false }
+  local forward_x, forward_z = math.sin(mark.heading), math.cos(mark.heading)
+  local x, z = foothold(ground, leg, foot, mark.x, mark.z, forward_x, forward_z)
+  foot.shift_x, foot.shift_z, foot.sink = x - mark.x, z - mark.z, min(mark.lift, 0)
+  foot.height, foot.slope_x, foot.slope_z = plane_at(ground, leg, x, z, forward_x, forward_z)
+  if mark.lift < contact then
+    plant(foot, mark)
+    foot.sink = mark.lift
+  end
+  return foot
+end
+
+---Takes a foot's state on by some seconds, to a new mark.
+function footing.advance(ground, leg, foot, mark, contact, seconds, body_speed)
+  local x, z = mark.x - foot.x, mark.z - foot.z
+  local moved = sqrt(x * x + z * z)
+  local speed, slack = moved / seconds, foot.planted and HYSTERESIS or 1
+  if moved > 0 then
+    foot.way_x, foot.way_z = x / moved, z / moved
+  end
+  local most = (SLOWEST_CORRECTION * leg.length + CORRECTION * max(speed, foot.speed)) * seconds
+  local bears = mark.lift < contact * slack and speed < (RESTING_SPEED * leg.length + SLIP * body_speed) * slack
+  if not bears then
+    foot.planted = false
+    swing(ground, leg, foot, mark, seconds, speed, most)
+  else
+    if not foot.planted then
+      if foot.has_hold then
+        foot.shift_x = foot.shift_x + clamp(foot.hold_x - mark.x - foot.shift_x, most / 2)
+        foot.shift_z = foot.shift_z + clamp(foot.hold_z - mark.z - foot.shift_z, most / 2)
+      end
+      plant(foot, mark)
+    end
+    stand(ground, leg, foot, mark, most)
+  end
+  foot.x, foot.z, foot.speed = mark.x, mark.z, speed
+end
+
+return footing

@@ -1,0 +1,171 @@
+-- The layers of anim.player. The last one is the current state, and each fades in over all those before it, so a fade
+-- can be interrupted at any moment. A layer is a motion's cursor, with the state's `name`, its `age` and its `fade`.
+local inertia = require "anim.internal.inertia"
+local motion = require "anim.internal.motion"
+
+local STILL, UNTURNED = vec3(0), quat()
+
+local mixer = {}
+
+local function faded_in(layer, ahead)
+  local t = layer.fade > 0 and math.max(0, math.min((layer.age + ahead) / layer.fade, 1)) or 1
+  return t * t * (3 - 2 * t)
+end
+
+local function area_under_fade(age, fade)
+  local t = math.max(age / fade, 0)
+  return t < 1 and fade * t * t * t * (1 - t / 2) or age - fade / 2
+end
+
+-- Over the next `seconds`. Taking the exact mean keeps the distance covered the same at any frame rate.
+local function mean_faded_in(layer, seconds)
+  if layer.age >= layer.fade then
+    return 1
+  end
+  local area = area_under_fade(layer.age + seconds, layer.fade) - area_under_fade(layer.age, layer.fade)
+  return math.max(0, math.min(area / seconds, 1))
+end
+
+---How fast a layer plays.
+function mixer.speed(self, layer)
+  return self.state.speed * self.motions[layer.name].speed
+end
+
+---Poses the skeleton as it is now, or as it would be a moment later or earlier.
+function mixer.pose(self, ahead)
+  local layers, entries, count, left = self.state.layers, self.entries, 0, 1
+  for index = #layers, 1, -1 do
+    local layer = layers[index]
+    local played, share = self.motions[layer.name], index > 1 and left * faded_in(layer, ahead) or left
+    local time, phase = motion.after(played, layer, ahead * mixer.speed(self, layer))
+    for i, entry in ipairs(played) do
+      if share * layer.weights[i] > 0 then
+        count = count + 1
+        local slot = entries[count] or {}
+        slot[1], slot[2], slot[3] = entry.clip, motion.clip_time(entry, time, phase), share * layer.weights[i]
+        entries[count] = slot
+      end
+    end
+    left = left - share
+  end
+  for i = #entries, count + 1, -1 do
+    entries[i] = nil
+  end
+  self.skeleton:mix(entries)
+  local lead = self.state.lead
+  if lead then
+    inertia.apply(self.skeleton, lead, lead.age + ahead, lead.fade)
+  end
+end
+
+-- The move and the turn of the next `seconds`, which may be negative, and over which the fades run by `aging`.
+local function travel(self, seconds, aging)
+  local layers, move, turn, total, left = self.state.layers, STILL, UNTURNED, 0, 1
+  for index = #layers, 1, -1 do
+    local layer = layers[index]
+    local played, share = self.motions[layer.name], index > 1 and left * mean_faded_in(layer, aging) or left
+    local time, phase = motion.after(played, layer, seconds * mixer.speed(self, layer))
+    for i, entry in ipairs(played) do
+      local weight = share * layer.weights[i]
+      if weight > 0 then
+        local from, to = motion.clip_time(entry, layer.time, layer.phase), motion.clip_time(entry, time, phase)
+        local moved, turned = entry.clip:root_motion(from, to)
+        total = total + weight
+        move = total == weight and moved or move:lerp(moved, weight / total)
+        turn = (total == weight or turn == turned) and turned or turn:slerp(turned, weight / total)
+      end
+    end
+    left = left - share
+  end
+  local lead = self.state.lead
+  if lead then
+    local lasting = seconds * (1 - mean_faded_in(lead, aging))
+    local spin = lead.spin:length()
+    move = move + lead.velocity * lasting
+    turn = spin > 0 and turn * quat.axis_angle(lead.spin, spin * lasting) or turn
+  end
+  return move, turn
+end
+
+local function move_root(self, seconds)
+  local s, move, turn = self.skeleton, travel(self, seconds, math.abs(seconds))
+  local rotation = s.rotation
+  if move ~= STILL then
+    s.position = s.position + rotation * (move * s.scale)
+  end
+  if turn ~= UNTURNED then
+    s.rotation = rotation * turn
+  end
+end
+
+local function drop_finished_fades(state)
+  local layers = state.layers
+  for index = #layers, 2, -1 do
+    if layers[index].age >= layers[index].fade then
+      table.move(layers, index, #layers + index - 1, 1)
+      break
+    end
+  end
+  state.lead = state.lead and state.lead.age < state.lead.fade and state.lead
+end
+
+---Plays for some seconds from the time `start`. With `to_end`, those take the current state to the end of its pass.
+function mixer.advance(self, start, seconds, to_end)
+  local state = self.state
+  if seconds == 0 then
+    return
+  elseif state.root_motion then
+    move_root(self, seconds)
+  end
+  for index, layer in ipairs(state.layers) do
+    local played, speed, is_current = self.motions[layer.name], mixer.speed(self, layer), index == #state.layers
+    local time, phase = motion.after(played, layer, seconds * speed, to_end and is_current)
+    if is_current then
+      motion.report_events(played, layer, time, phase, start, seconds, speed, self.report)
+    end
+    layer.time, layer.phase, layer.age = time, phase, layer.age + math.abs(seconds)
+  end
+  if state.lead then
+    state.lead.age = state.lead.age + math.abs(seconds)
+  end
+  drop_finished_fades(state)
+end
+
+local function capture(self, ahead)
+  mixer.pose(self, ahead)
+  return inertia.capture(self.skeleton)
+end
+
+local function switch_inertially(self, layer)
+  local state, instant = self.state, inertia.INSTANT
+  local before, old = capture(self, -instant), capture(self, 0)
+  local moved_back, turned_back = travel(self, -instant, -instant)
+  state.layers, state.lead = { layer }, false
+  local lead = inertia.measure(before, old, capture(self, 0), capture(self, instant))
+  local moved, turned = travel(self, instant, instant)
+  lead.velocity = -(moved_back + moved) / instant
+  lead.spin = -(inertia.turn_vector(turned_back) + inertia.turn_vector(turned)) / instant
+  lead.age, lead.fade = 0, layer.fade
+  state.lead = lead
+end
+
+---Makes a state the current one. `how` has checked options of `play`.
+function mixer.switch(self, name, how)
+  local state, played = self.state, self.motions[name]
+  local current, phase = state.layers[#state.layers], how.phase
+  if how.sync and current then
+    local progress = motion.progress(self.motions[current.name], current)
+    phase = self.motions[current.name].holds and progress or progress % 1
+  end
+  local layer = motion.start(played, phase or (state.speed * played.speed < 0 and 1 or 0), state.parameters)
+  layer.name, layer.age, layer.fade = name, 0, how.fade
+  if not current or how.fade == 0 then
+    state.layers, state.lead = { layer }, false
+  elseif how.inertial then
+    switch_inertially(self, layer)
+  else
+    table.insert(state.layers, layer)
+  end
+end
+
+return mixer

@@ -1,0 +1,291 @@
+-- Plays clips on a skeleton by engine.time: fades, blend spaces and a state machine, with root motion and events.
+local check = require "anim.internal.check"
+local handle = require "anim.internal.handle"
+local mixer = require "anim.internal.mixer"
+local motion = require "anim.internal.motion"
+
+---@class PlayerBlendClip
+---@field clip SkeletonClip The clip.
+---@field at number|number[] The value of each parameter at which it plays alone.
+---@field offset? number The share of the clip, from 0 to 1, at which the shared cycle starts. Default 0.
+---@field sync? boolean False lets it keep its own pace, as an idle should. Default true.
+
+---@class PlayerState
+---@field clip? SkeletonClip The one clip that it plays.
+---@field blend? PlayerBlendClip[] In place of `clip`: the clips of a blend space.
+---@field parameter? string|string[] With `blend`: the parameter, or parameters, that choose among them.
+---@field speed? number How fast it plays; backwards if negative. Default 1.
+
+---@class PlayOptions
+---@field fade? number The seconds that the change takes. Default 0.2.
+---@field inertial? boolean Whether the old motion's lead dies away, in place of a cross-fade. Default false.
+---@field sync? boolean Whether the new state starts at the old one's phase. Default false.
+---@field phase? number Where it starts, from 0 to 1. Default 0, or 1 when it plays backwards.
+
+---@class PlayerTransition: PlayOptions
+---@field from? string|string[] The states that it leaves. Default all but `to`.
+---@field to string The state that it enters.
+---@field when? fun(player: Player): any Asked at each update. Without it, the transition is taken when the state ends.
+
+---@class PlayerOptions
+---@field start? string The first state. Default the skeleton's first clip.
+---@field states? table<string, PlayerState> By name. Each of the skeleton's clips is a state already.
+---@field parameters? table<string, number> The names that `set` takes, with their first values. Default none.
+---@field transitions? PlayerTransition[] Where several apply, the first is taken. Default none.
+---@field speed? number How fast everything plays; backwards if negative. Default 1.
+---@field root_motion? boolean Whether the clips' travel moves the skeleton. Default true.
+
+---@class PlayerEvent
+---@field name string As given to the clip's `add_event`.
+---@field time number The `engine.time` at which it fell, within the step.
+---@field state string The state that was playing.
+
+---Plays clips on one skeleton.
+---@class Player
+---@field skeleton Skeleton The one that it poses. Read-only.
+---@field state string The current state, which may still be fading in. Read-only.
+---@field phase number How far through its cycle or clip the current state is, from 0 to 1. Read-only.
+---@field finished boolean Whether the current state is a clip that holds, and is at its end. Read-only.
+---@field speed number How fast everything plays; backwards if negative.
+---@field root_motion boolean Whether the clips' travel moves the skeleton.
+local Player = {}
+
+local DEFAULTS = { start = false, states = {}, parameters = {}, transitions = {}, speed = 1, root_motion = true }
+local PLAY_DEFAULTS = { fade = 0.2, inertial = false, sync = false, phase = false }
+local TRANSITION_DEFAULTS = handle.copy(PLAY_DEFAULTS)
+TRANSITION_DEFAULTS.from, TRANSITION_DEFAULTS.to, TRANSITION_DEFAULTS.when = false, false, false
+local MOST_ENDINGS = 10000 -- in one step
+
+local function current(self)
+  return self.state.layers[#self.state.layers]
+end
+
+local getters, setters = {}, {}
+
+function getters.skeleton(self)
+  return self.skeleton
+end
+
+function getters.state(self)
+  return current(self).name
+end
+
+function getters.phase(self)
+  local played = self.motions[current(self).name]
+  local progress = motion.progress(played, current(self))
+  return played.holds and progress or progress % 1
+end
+
+function getters.finished(self)
+  local layer = current(self)
+  local played = self.motions[layer.name]
+  return played.holds == true and motion.time_left(played, layer, mixer.speed(self, layer) < 0 and -1 or 1) == 0
+end
+
+function getters.speed(self)
+  return self.state.speed
+end
+
+function setters.speed(self, speed)
+  self.state.speed = check.number(speed, "speed")
+end
+
+function getters.root_motion(self)
+  return self.state.root_motion
+end
+
+function setters.root_motion(self, moves)
+  self.state.root_motion = check.type(moves, "boolean", "root_motion")
+end
+
+local wrap, unwrap = handle.class {
+  name = "a player",
+  methods = Player,
+  getters = getters,
+  setters = setters,
+  describe = function(self)
+    return ("player (%q at phase %.2f)"):format(getters.state(self), getters.phase(self))
+  end,
+}
+
+-- A clip of the skeleton becomes a state when it is first named, so that clips added later play too.
+local function check_state(self, name)
+  if not self.motions[check.type(name, "string", "a state's name")] then
+    local known = {}
+    for _, candidate in ipairs(self.skeleton.clips) do
+      known[candidate.name] = true
+    end
+    for state in pairs(self.motions) do
+      known[state] = true
+    end
+    if not known[name] then
+      check.fail("there is no state or clip %q%s", name, check.suggestion(name, known))
+    end
+    self.motions[name] = motion.new(self.skeleton, name, { clip = name }, self.state.parameters)
+  end
+  return name
+end
+
+local function check_how(how)
+  check.number(how.fade, "fade", 0)
+  check.number(how.phase or 0, "phase", 0, 1)
+  check.type(how.inertial, "boolean", "inertial")
+  if check.type(how.sync, "boolean", "sync") and how.phase then
+    check.fail "give either `sync` or `phase`, not both"
+  end
+  return how
+end
+
+local function read_transition(self, given)
+  local transition = check_how(check.options(given, "a transition", TRANSITION_DEFAULTS))
+  check_state(self, transition.to or check.fail "a transition needs `to`")
+  check.type(transition.when or print, "function", "when")
+  if transition.from then
+    local leaves = {}
+    for _, name in ipairs(type(transition.from) == "table" and transition.from or { transition.from }) do
+      leaves[check_state(self, name)] = true
+    end
+    transition.from = leaves
+  end
+  return transition
+end
+
+local function leaves(transition, name)
+  return transition.from and transition.from[name] or not transition.from and transition.to ~= name
+end
+
+local function ending_of(self, name)
+  for _, transition in ipairs(self.transitions) do
+    if not transition.when and leaves(transition, name) then
+      return transition
+    end
+  end
+end
+
+-- Plays up to engine.time. A state that ends on the way hands the rest of the step to the next.
+local function catch_up(self)
+  local state, now = self.state, engine.time
+  local time = engine.is_first_frame and now or state.time
+  state.time = now
+  for _, layer in ipairs(state.layers) do
+    motion.weigh(self.motions[layer.name], layer, state.parameters)
+  end
+  for _ = 1, MOST_ENDINGS do
+    local layer = current(self)
+    local ending = now > time and ending_of(self, layer.name)
+    local left = ending and motion.time_left(self.motions[layer.name], layer, mixer.speed(self, layer))
+    if not ending or left > now - time then
+      return mixer.advance(self, time, now - time)
+    end
+    mixer.advance(self, time, left, true)
+    mixer.switch(self, ending.to, ending)
+    time = math.min(time + left, now)
+  end
+  check.fail("states ended %d times in one step; has %q any duration?", MOST_ENDINGS, current(self).name)
+end
+
+---Changes to a state, or to a clip of the skeleton, at this `engine.time`. Asking for the current state does nothing,
+---unless `phase` is given.
+---@param state string
+---@param options? PlayOptions
+function Player:play(state, options)
+  local inside = unwrap(self)
+  local how = options == nil and PLAY_DEFAULTS or check_how(check.options(options, "play", PLAY_DEFAULTS))
+  check_state(inside, state)
+  if state ~= current(inside).name or how.phase then
+    catch_up(inside)
+    if state ~= current(inside).name or how.phase then
+      mixer.switch(inside, state, how)
+    end
+  end
+end
+
+---The value of a parameter.
+---@param parameter string
+---@return number
+function Player:get(parameter)
+  local values = unwrap(self).state.parameters
+  return values[parameter]
+    or check.fail("there is no parameter %q%s", tostring(parameter), check.suggestion(parameter, values))
+end
+
+---Changes a parameter, from the next `update`.
+---@param parameter string
+---@param value number
+function Player:set(parameter, value)
+  Player.get(self, parameter)
+  unwrap(self).state.parameters[parameter] = check.number(value, parameter)
+end
+
+---Plays up to `engine.time`, takes a transition if one applies, and moves and poses the skeleton. Call it in `compute`.
+---@return PlayerEvent[] events Those passed since the last call, in order.
+function Player:update()
+  local inside = unwrap(self)
+  catch_up(inside)
+  for _, transition in ipairs(inside.transitions) do
+    if transition.when and leaves(transition, current(inside).name) and transition.when(self) then
+      mixer.switch(inside, transition.to, transition)
+      break
+    end
+  end
+  mixer.pose(inside, 0)
+  local events = inside.state.events
+  inside.state.events = {}
+  return events
+end
+
+---All that changes as it plays, as plain data for the script's `get_frame_state`.
+---@return table
+function Player:get_frame_state()
+  return handle.copy(unwrap(self).state)
+end
+
+---Goes on from what `get_frame_state` gave, on a player that was made with the same options.
+---@param state table
+function Player:set_frame_state(state)
+  local inside = unwrap(self)
+  if type(state) ~= "table" or type(state.layers) ~= "table" or #state.layers == 0 then
+    check.fail "the state must be one that a player's get_frame_state gave"
+  end
+  for _, layer in ipairs(state.layers) do
+    check_state(inside, layer.name)
+  end
+  inside.state = handle.copy(state)
+end
+
+---@class anim.player
+local player = {}
+
+---Makes a player for a skeleton, and poses the skeleton in its first state. Call it in `reset`.
+---@param s Skeleton
+---@param options? PlayerOptions
+---@return Player
+function player.new(s, options)
+  check.skeleton(s, "the first argument of player.new")
+  local given = check.options(options, "player.new", DEFAULTS)
+  local state = { time = engine.time, parameters = {}, layers = {}, lead = false, events = {} }
+  local self = { skeleton = s, state = state, motions = {}, transitions = {}, entries = {} }
+  function self.report(name, time)
+    table.insert(self.state.events, { name = name, time = time, state = current(self).name })
+  end
+  setters.speed(self, given.speed)
+  setters.root_motion(self, given.root_motion)
+  for name, value in pairs(check.type(given.parameters, "table", "parameters")) do
+    state.parameters[name] = check.number(value, check.type(name, "string", "a parameter's name"))
+  end
+  for name, definition in pairs(check.type(given.states, "table", "states")) do
+    self.motions[name] = motion.new(s, check.type(name, "string", "a state's name"), definition, state.parameters)
+  end
+  for key in pairs(check.type(given.transitions, "table", "transitions")) do
+    self.transitions[check.integer(key, "a place in the list of transitions", 1, #given.transitions)] =
+      read_transition(self, given.transitions[key])
+  end
+  if not given.start and #s.clips == 0 then
+    check.fail("player.new needs `start`, since %q has no clips", s.name)
+  end
+  mixer.switch(self, check_state(self, given.start or s.clips[1].name), PLAY_DEFAULTS)
+  check.call(mixer.pose, self, 0)
+  return wrap(self)
+end
+
+return check.strict(player, "anim.player")
