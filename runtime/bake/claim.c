@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FILE_MODE = 0666, COPY_PIECE = 1 << 26 };
+enum { FILE_MODE = 0666, COPY_PIECE = 1 << 26, MOST_WAITS = 100, WAIT_MICROSECONDS = 10000 };
 
 static bool system_failure(Error *error)
 {
@@ -35,6 +35,21 @@ static bool is_still_named(int file, const char *path)
            opened.st_ino == named.st_ino;
 }
 
+/* A child that a killed run had just started holds a copy of its lock until it has loaded its own program. It does not
+ * inherit the record lock that the run takes as well, so a lock without that is worth a short wait. Returns errno. */
+static int acquire(int file)
+{
+    for (int wait = 0; flock(file, LOCK_EX | LOCK_NB) != 0; wait++) {
+        const int cause = errno;
+        struct flock owner = {.l_type = F_WRLCK};
+        if (cause != EWOULDBLOCK || wait == MOST_WAITS || fcntl(file, F_GETLK, &owner) != 0 || owner.l_type != F_UNLCK)
+            return cause;
+        usleep(WAIT_MICROSECONDS);
+    }
+    fcntl(file, F_SETLK, &(struct flock){.l_type = F_WRLCK});
+    return 0;
+}
+
 static bool take_lock(Claim *claim, Error *error)
 {
     /* The last holder removes the file, perhaps between our opening it and locking it. */
@@ -42,7 +57,7 @@ static bool take_lock(Claim *claim, Error *error)
         const int file = open(claim->lock, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, FILE_MODE);
         if (file < 0)
             return system_failure(error) || error_prefix(error, "%s: cannot write in its folder: ", claim->path);
-        const int cause = flock(file, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+        const int cause = acquire(file);
         if (!cause && is_still_named(file, claim->lock)) {
             claim->lock_file = file;
             return true;

@@ -54,6 +54,7 @@ local function kill_and_rerun(folder, count)
   end
   folder:sh(table.concat(commands, "\n"))
   for i = 1, count do
+    test.equal(folder:exists(i .. ".bake"), true, folder:read(i .. ".said"))
     test.equal(folder:digest(i .. ".bake"), digest, folder:read(i .. ".said"))
     test.equal(folder:exists(i .. ".bake.partial"), false)
     results[i] = {
