@@ -59,6 +59,17 @@ static bool add_channel(Catalog *catalog, const Channel *channel, FrameRange fra
     return names_set(&catalog->channel_names, name, catalog->channel_count++, error);
 }
 
+static bool add_layout(Catalog *catalog, const Layout *layout, FrameRange frames, Error *error)
+{
+    for (int i = 0; i < layout->object_count; i++)
+        if (!add_object(catalog, &layout->objects[i], frames, error))
+            return false;
+    for (int i = 0; i < layout->channel_count; i++)
+        if (!add_channel(catalog, &layout->channels[i], frames, error))
+            return false;
+    return true;
+}
+
 /* Adds the layout of the run's first frame, and ends the run at the last frame up to `limit` that shares it. */
 static bool add_run(Catalog *catalog, BakeReader *reader, Layout *layout, FrameRange *run, int limit, Error *error)
 {
@@ -71,13 +82,7 @@ static bool add_run(Catalog *catalog, BakeReader *reader, Layout *layout, FrameR
         if (!hash_equal(next, layout->hash))
             break;
     }
-    for (int i = 0; i < layout->object_count; i++)
-        if (!add_object(catalog, &layout->objects[i], *run, error))
-            return false;
-    for (int i = 0; i < layout->channel_count; i++)
-        if (!add_channel(catalog, &layout->channels[i], *run, error))
-            return false;
-    return true;
+    return add_layout(catalog, layout, *run, error);
 }
 
 bool catalog_read(Catalog *catalog, BakeReader *reader, FrameRange frames, Error *error)
@@ -91,6 +96,15 @@ bool catalog_read(Catalog *catalog, BakeReader *reader, FrameRange frames, Error
         ok = add_run(catalog, reader, &layout, &run, last, error);
     layout_free(&layout);
     return ok;
+}
+
+bool catalog_add_frame(Catalog *catalog, const Frame *frame, FrameRange frames, Error *error)
+{
+    const Layout layout = {.objects = frame->objects,
+                           .object_count = frame->object_count,
+                           .channels = frame->channels,
+                           .channel_count = frame->channel_count};
+    return add_layout(catalog, &layout, frames, error);
 }
 
 void catalog_free(Catalog *catalog)

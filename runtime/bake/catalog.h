@@ -32,6 +32,8 @@ bool bake_resolve_frames(const BakeReader *reader, FrameRange *frames, Error *er
 
 /* Adds what the bake has within `frames`. Free the catalog even after a failure. */
 bool catalog_read(Catalog *catalog, BakeReader *reader, FrameRange frames, Error *error);
+/* Adds what one frame has, as if each of `frames` had it. */
+bool catalog_add_frame(Catalog *catalog, const Frame *frame, FrameRange frames, Error *error);
 void catalog_free(Catalog *catalog);
 
 /* Fails, with the nearest name, unless some channel matches the pattern. */

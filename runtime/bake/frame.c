@@ -111,6 +111,37 @@ void *frame_add_channel(Frame *frame, const char *object, const char *part, Chan
     return channel.values;
 }
 
+bool frame_add_skeleton(Frame *frame, const FrameObject *object, Skeleton *skeleton, Error *error)
+{
+    const char *name = object->name;
+    const Rig *rig = object->rig;
+    if (!frame_add_object(frame, object, error))
+        return false;
+
+    float *transform = frame_add_channel(frame, name, "transform", CHANNEL_FLOAT32, 1, TRS_FLOATS, error);
+    if (!transform)
+        return false;
+    trs_to_floats(skeleton_placement(skeleton), transform);
+
+    float *pose = frame_add_channel(frame, name, "pose", CHANNEL_FLOAT32, rig->bone_count, TRS_FLOATS, error);
+    if (!pose)
+        return false;
+    skeleton_get_pose(skeleton, pose);
+
+    Float3 *joints = frame_add_channel(frame, name, "joints", CHANNEL_FLOAT32, rig->bone_count, 3, error);
+    if (!joints)
+        return false;
+    skeleton_joints(skeleton, joints);
+
+    if (rig->morph_count > 0) {
+        float *morphs = frame_add_channel(frame, name, "morphs", CHANNEL_FLOAT32, rig->morph_count, 1, error);
+        if (!morphs)
+            return false;
+        memcpy(morphs, skeleton_morphs(skeleton), (size_t)rig->morph_count * sizeof(float));
+    }
+    return true;
+}
+
 bool frame_add_drawn_mesh(Frame *frame, Mesh *mesh, int *index, Error *error)
 {
     if (!RESERVE(frame->drawn_meshes, frame->drawn_mesh_capacity, frame->drawn_mesh_count + 1, error))
@@ -171,4 +202,15 @@ const char *frame_kind_name(FrameKind kind)
     static const char *const names[FRAME_KIND_COUNT] = {"skeleton", "mesh",  "rope",    "cloth",
                                                         "blob",     "jelly", "collider"};
     return names[kind];
+}
+
+Color frame_kind_color(FrameKind kind)
+{
+    static const Color colors[FRAME_KIND_COUNT] = {
+        [FRAME_SKELETON] = {0.87F, 0.84F, 0.78F}, [FRAME_MESH] = {0.80F, 0.80F, 0.82F},
+        [FRAME_ROPE] = {0.95F, 0.76F, 0.40F},     [FRAME_CLOTH] = {0.90F, 0.32F, 0.27F},
+        [FRAME_BLOB] = {0.33F, 0.72F, 0.95F},     [FRAME_JELLY] = {0.42F, 0.82F, 0.47F},
+        [FRAME_COLLIDER] = {0.52F, 0.60F, 0.58F},
+    };
+    return colors[kind];
 }

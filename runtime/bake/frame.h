@@ -13,7 +13,7 @@
  * as vertices counted from 1. A collider's mesh is in its own space. */
 #pragma once
 
-#include "anim/rig.h"
+#include "anim/skeleton.h"
 #include "core/arena.h"
 #include "core/color.h"
 
@@ -82,6 +82,9 @@ bool frame_add_object(Frame *frame, const FrameObject *object, Error *error);
 void *frame_add_channel(Frame *frame, const char *object, const char *part, ChannelType type, int item_count,
                         int component_count, Error *error);
 
+/* Adds the object, whose rig is the skeleton's, with all its channels. */
+bool frame_add_skeleton(Frame *frame, const FrameObject *object, Skeleton *skeleton, Error *error);
+
 /* Takes a reference, and gives the mesh's index in `drawn_meshes`. */
 bool frame_add_drawn_mesh(Frame *frame, Mesh *mesh, int *index, Error *error);
 
@@ -111,3 +114,5 @@ const char *channel_type_name(ChannelType type);
 
 /* "skeleton", "rope", ... */
 const char *frame_kind_name(FrameKind kind);
+/* For an object with no colour or material of its own. */
+Color frame_kind_color(FrameKind kind);

@@ -8,6 +8,7 @@ extern const Command dump_command;
 extern const Command diff_command;
 extern const Command test_command;
 extern const Command verify_command;
+extern const Command export_command;
 extern const Command render_command;
 extern const Command sweep_command;
 extern const Command new_command;
@@ -23,6 +24,7 @@ const Command *const commands[] = {
     &diff_command,        //
     &test_command,        //
     &verify_command,      //
+    &export_command,      //
     &render_command,      //
     &sweep_command,       //
     &new_command,         //

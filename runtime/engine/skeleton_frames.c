@@ -24,31 +24,8 @@ bool skeleton_object_capture(Object *object, Frame *frame, Error *error)
         entry.parent = parent->name;
         entry.parent_bone = as_skeleton_object(object)->mounting.parent.bone;
     }
-    if (!frame_add_object(frame, &entry, error))
-        return false;
-
-    float *transform = frame_add_channel(frame, name, "transform", CHANNEL_FLOAT32, 1, TRS_FLOATS, error);
-    if (!transform)
-        return false;
-    trs_to_floats(skeleton_placement(skeleton), transform);
-
-    float *pose = frame_add_channel(frame, name, "pose", CHANNEL_FLOAT32, rig->bone_count, TRS_FLOATS, error);
-    if (!pose)
-        return false;
-    skeleton_get_pose(skeleton, pose);
-
-    Float3 *joints = frame_add_channel(frame, name, "joints", CHANNEL_FLOAT32, rig->bone_count, 3, error);
-    if (!joints)
-        return false;
-    skeleton_joints(skeleton, joints);
-
-    if (rig->morph_count > 0) {
-        float *morphs = frame_add_channel(frame, name, "morphs", CHANNEL_FLOAT32, rig->morph_count, 1, error);
-        if (!morphs)
-            return false;
-        memcpy(morphs, skeleton_morphs(skeleton), (size_t)rig->morph_count * sizeof(float));
-    }
-    return check_finite(object, rig, joints, error);
+    return frame_add_skeleton(frame, &entry, skeleton, error) &&
+           check_finite(object, rig, frame_find_channel(frame, name, "joints")->values, error);
 }
 
 bool skeleton_object_create_baked(Object *object, const FrameObject *baked, Error *error)

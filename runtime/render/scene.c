@@ -4,12 +4,6 @@
 #include "bake/strokes.h"
 #include "core/memory.h"
 
-static const Color kind_colors[FRAME_KIND_COUNT] = {
-    [FRAME_SKELETON] = {0.87F, 0.84F, 0.78F}, [FRAME_MESH] = {0.80F, 0.80F, 0.82F},
-    [FRAME_ROPE] = {0.95F, 0.76F, 0.40F},     [FRAME_CLOTH] = {0.90F, 0.32F, 0.27F},
-    [FRAME_BLOB] = {0.33F, 0.72F, 0.95F},     [FRAME_JELLY] = {0.42F, 0.82F, 0.47F},
-    [FRAME_COLLIDER] = {0.52F, 0.60F, 0.58F},
-};
 static const Color ink = {0.96F, 0.96F, 0.94F};
 static const Color bone_ink = {1.0F, 0.80F, 0.25F};
 static const DrawCommand plain_command = {
@@ -57,7 +51,7 @@ static Color chosen_color(const DrawStyle *style, const FrameObject *object, Col
 
 static bool add_pen(Scene *scene, const DrawStyle *style, const FrameObject *object, Error *error)
 {
-    const Color usual = !object ? ink : object->rig ? bone_ink : kind_colors[object->kind];
+    const Color usual = !object ? ink : object->rig ? bone_ink : frame_kind_color(object->kind);
     const Pen pen = {
         .color = chosen_color(style, object && !object->rig ? object : NULL, usual),
         .opacity = style->brightness,
@@ -95,7 +89,7 @@ static bool add_solid(Scene *scene, const Surface *surface, const DrawStyle *sty
     scene->solids[scene->solid_count++] = (Solid){
         .surface = *surface,
         .object = object,
-        .color = chosen_color(style, object, kind_colors[object ? object->kind : FRAME_MESH]),
+        .color = chosen_color(style, object, frame_kind_color(object ? object->kind : FRAME_MESH)),
         .colored = (style->flags & DRAW_COLORED) || (object && object->has_color),
         .brightness = style->brightness,
         .ghost = !(style->flags & DRAW_SHADED),

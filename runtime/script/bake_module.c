@@ -252,6 +252,7 @@ static const luaL_Reg bake_methods[] = {
 
 static const luaL_Reg *const method_lists[] = {
     bake_methods,
+    bake_export_methods,
     bake_render_methods,
     NULL,
 };

@@ -19,4 +19,6 @@ BakeBox *push_empty_bake(lua_State *L);
 /* How many runs the calling script is inside: the `nesting` of the request that started it. */
 int run_nesting(lua_State *L);
 
+extern const luaL_Reg bake_export_methods[];
+
 int run_bake(lua_State *L); /* bake.run */

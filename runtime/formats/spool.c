@@ -1,0 +1,63 @@
+#include "formats/spool.h"
+
+#include "core/temporary.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { COPY_SIZE = 1 << 16 };
+
+static bool refuse(Error *error)
+{
+    return error_set(error, "cannot use a temporary file: %s; TMPDIR names the folder for them", strerror(errno));
+}
+
+static bool open_spool(Spool *spool, Error *error)
+{
+    TemporaryFolder folder = {0};
+    const char *path = temporary_path(&folder, "spool", error);
+    const bool done = path && ((spool->stream = fopen(path, "w+be")) || refuse(error));
+    temporary_remove(&folder);
+    return done;
+}
+
+bool spool_append(Spool *spool, const void *data, size_t size, Error *error)
+{
+    if (!spool->stream && !open_spool(spool, error))
+        return false;
+    spool->size += (int64_t)size;
+    return size == 0 || fwrite(data, size, 1, spool->stream) == 1 || refuse(error);
+}
+
+bool spool_read(Spool *spool, int64_t offset, void *data, size_t size, Error *error)
+{
+    if (size > 0 && fflush(spool->stream) != 0)
+        return refuse(error);
+    for (size_t done = 0; done < size;) {
+        const ssize_t count = pread(fileno(spool->stream), (char *)data + done, size - done, offset + (int64_t)done);
+        if (count <= 0)
+            return refuse(error);
+        done += (size_t)count;
+    }
+    return true;
+}
+
+bool spool_copy(Spool *spool, FILE *out, Error *error)
+{
+    char piece[COPY_SIZE];
+    for (int64_t offset = 0; offset < spool->size; offset += COPY_SIZE) {
+        const size_t size = spool->size - offset < COPY_SIZE ? (size_t)(spool->size - offset) : COPY_SIZE;
+        if (!spool_read(spool, offset, piece, size, error))
+            return false;
+        fwrite(piece, 1, size, out);
+    }
+    return true;
+}
+
+void spool_free(Spool *spool)
+{
+    if (spool->stream)
+        fclose(spool->stream);
+    *spool = (Spool){0};
+}

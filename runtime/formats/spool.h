@@ -1,0 +1,18 @@
+/* Bytes put aside in a temporary file, which has no name and so cannot be left behind. A zeroed Spool is empty. */
+#pragma once
+
+#include "core/error.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct Spool {
+    FILE *stream;
+    int64_t size;
+} Spool;
+
+bool spool_append(Spool *spool, const void *data, size_t size, Error *error);
+bool spool_read(Spool *spool, int64_t offset, void *data, size_t size, Error *error);
+/* All of it. A failure to write is left in `out`. */
+bool spool_copy(Spool *spool, FILE *out, Error *error);
+void spool_free(Spool *spool);

@@ -1,0 +1,134 @@
+/* A clip is played into frames like those of a bake, so that each writer serves both. */
+#include "formats/take.h"
+
+#include "core/limit.h"
+#include "core/memory.h"
+
+#include <string.h>
+
+/* The share of a frame by which a clip's length may pass a whole number of them, as stored times do by rounding. */
+static const double frame_slack = 1e-3;
+
+bool take_chooses(const Take *take, const char *name)
+{
+    return !take->settings->objects || text_matches(take->settings->objects, name);
+}
+
+static bool check_pattern(const Take *take, Error *error)
+{
+    Suggestion suggestion = {.wrong = take->settings->objects};
+    if (!suggestion.wrong)
+        return true;
+    for (int i = 0; i < take->catalog.object_count; i++) {
+        if (take_chooses(take, take->catalog.objects[i].name))
+            return true;
+        suggestion_offer(&suggestion, take->catalog.objects[i].name);
+    }
+    error_format(error, "%s: no object matches \"%s\"", take->path, suggestion.wrong);
+    return suggestion_append(&suggestion, error);
+}
+
+bool take_open_bake(Take *take, BakeReader *reader, Error *error)
+{
+    FrameRange frames = take->settings->frames;
+    if (!bake_resolve_frames(reader, &frames, error))
+        return false;
+    const BakeHeader *header = &bake_info(reader)->header;
+    take->reader = reader;
+    take->name = take->settings->name ? take->settings->name : header->name;
+    take->fps = header->fps;
+    take->first_frame = frames.first;
+    take->frame_count = frames.last - frames.first + 1;
+    take->key_count = take->frame_count + take->settings->loop;
+    return catalog_read(&take->catalog, reader, frames, error) && check_pattern(take, error);
+}
+
+bool take_open_clip(Take *take, int clip, Error *error)
+{
+    const SkeletonExport *subject = take->subject;
+    if (!take->player && !(take->player = skeleton_clone(subject->skeleton, error)))
+        return false;
+    take->clip = clip < subject->clip_count ? subject->clips[clip] : NULL;
+    take->name = take->clip ? take->clip->name : subject->name;
+    const double duration = take->clip ? clip_duration(take->clip) : 0;
+    const double steps = duration > 0 ? fmax(ceil(duration * subject->fps - frame_slack), 1) : 0;
+    if (steps >= LIMIT_KEYS)
+        return error_set(error, "%s: clip \"%s\" would have %.0f keys, which is more than the limit of %d", take->path,
+                         take->name, steps + 1, LIMIT_KEYS);
+    take->fps = steps > 0 ? steps / duration : subject->fps;
+    take->key_count = take->frame_count = (int)steps + 1;
+    catalog_free(&take->catalog);
+    return take_read(take, 0, error) &&
+           catalog_add_frame(&take->catalog, &take->frame, (FrameRange){0, (int)steps}, error);
+}
+
+void take_close(Take *take)
+{
+    catalog_free(&take->catalog);
+    frame_free(&take->frame);
+    if (take->player)
+        skeleton_free(take->player);
+}
+
+static bool play_clip(Take *take, int key, Error *error)
+{
+    Frame *frame = &take->frame;
+    frame_clear(frame);
+    frame->number = key;
+    frame->time = take->clip && key == take->key_count - 1 ? clip_duration(take->clip) : key / take->fps;
+    const FrameObject object = {.name = take->subject->name, .kind = FRAME_SKELETON, .rig = skeleton_rig(take->player)};
+    return (!take->clip || skeleton_apply(take->player, take->clip, frame->time, error)) &&
+           frame_add_skeleton(frame, &object, take->player, error);
+}
+
+bool take_read(Take *take, int key, Error *error)
+{
+    if (!host_continue(take->host, error))
+        return false;
+    if (!take->reader)
+        return play_clip(take, key, error);
+    host_progress(take->host, "exporting", key + 1, take->key_count);
+    return bake_read_frame(take->reader, take->first_frame + key % take->frame_count, &take->frame, error);
+}
+
+const char *take_only_object(const Take *take, unsigned kinds, const char *what, Error *error)
+{
+    const char *found = NULL;
+    for (int i = 0; i < take->catalog.object_count; i++) {
+        const CatalogObject *object = &take->catalog.objects[i];
+        if (!(kinds >> object->kind & 1) || !take_chooses(take, object->name))
+            continue;
+        if (found) {
+            error_format(error, "%s: holds one %s, and there are \"%s\" and \"%s\"; choose with `objects`", take->path,
+                         what, found, object->name);
+            return NULL;
+        }
+        found = object->name;
+    }
+    if (!found)
+        error_format(error, "%s: there is no %s to export", take->path, what);
+    return found;
+}
+
+const FrameObject *take_find_object(const Take *take, const char *name, const FrameObject *first, Error *error)
+{
+    const FrameObject *object = frame_find_object(&take->frame, name);
+    if (object && (!first || (object->kind == first->kind && object->rig == first->rig && object->mesh == first->mesh)))
+        return take_check_finite(take, object, error) ? object : NULL;
+    error_format(error, "%s: \"%s\" %s frame %d, which this format cannot hold; choose other `frames`", take->path,
+                 name, object ? "has other bones or meshes from" : "is not there on", take->frame.number);
+    return NULL;
+}
+
+bool take_check_finite(const Take *take, const FrameObject *object, Error *error)
+{
+    static const char *const parts[] = {"transform", "pose", "morphs", "points"};
+    for (int i = 0; i < COUNT_OF(parts); i++) {
+        const Channel *channel = frame_find_channel(&take->frame, object->name, parts[i]);
+        if (channel && channel->type == CHANNEL_FLOAT32 &&
+            !mesh_numbers_fit(channel->values, channel_size(channel) / sizeof(float)))
+            return error_set(error, "%s: %s has a number that is not finite, or is too large, on frame %d", take->path,
+                             channel->name, take->frame.number);
+    }
+    return true;
+}
