@@ -35,7 +35,8 @@ local DOWN, SKY = vec3(0, -1, 0), 10000
 -- In lengths of the leg.
 local CONTACT, STRAIGHTEST, MOST_DROP, TELEPORT, NOTICEABLE = 0.012, 0.99, 0.6, 2, 1e-4
 local FASTEST = 20 -- lengths a second; a body that moves by more than this and TELEPORT has been put somewhere else
-local SETTLING = 18 -- radians a second, of the springs that smooth the body's height
+local FOLLOWING, RISING = 14, 9 -- radians a second, of the springs that smooth the body's height and the hips'
+local FASTEST_SINKING = 0.5 -- lengths a second, that the hips carry on with when a leg stops pulling them down
 
 local getters, setters = {}, {}
 
@@ -75,10 +76,10 @@ local function rotate(qx, qy, qz, qw, x, y, z)
 end
 
 -- A critically damped spring, solved exactly.
-local function settle(value, rate, target, seconds)
-  local gap, decay = value - target, math.exp(-SETTLING * seconds)
-  local push = (rate + SETTLING * gap) * seconds
-  return target + (gap + push) * decay, (rate - SETTLING * push) * decay
+local function settle(value, rate, target, frequency, seconds)
+  local gap, decay = value - target, math.exp(-frequency * seconds)
+  local push = (rate + frequency * gap) * seconds
+  return target + (gap + push) * decay, (rate - frequency * push) * decay
 end
 
 -- Where there is no ground, the clips' own floor stands in.
@@ -148,7 +149,8 @@ local function follow_ground(self, x, z, seconds)
     climb = climb + foot.slope_x * (x - state.x) + foot.slope_z * (z - state.z)
   end
   level, climb = level / #state.feet, climb / #state.feet
-  state.level, state.level_rate = settle(state.level and state.level + climb or level, state.level_rate, level, seconds)
+  state.level, state.level_rate =
+    settle(state.level and state.level + climb or level, state.level_rate, level, FOLLOWING, seconds)
 end
 
 -- The hips sink at once for a foot that bears weight or is reaching ahead, and rise again smoothly.
@@ -162,8 +164,11 @@ local function sink_hips(self, floor, seconds)
     end
   end
   needed = min(needed, MOST_DROP * self.size)
-  local drop, rate = settle(state.drop, state.drop_rate, needed, seconds)
-  state.drop, state.drop_rate = max(drop, needed), rate
+  local drop, rate = settle(state.drop, state.drop_rate, needed, RISING, seconds)
+  if drop < needed then
+    drop, rate = needed, seconds > 0 and min((needed - state.drop) / seconds, FASTEST_SINKING * self.size) or 0
+  end
+  state.drop, state.drop_rate = drop, rate
 end
 
 local change, goal = {}, {}

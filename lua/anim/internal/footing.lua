@@ -9,12 +9,14 @@ local abs, min, max, sqrt = math.abs, math.min, math.max, math.sqrt
 -- Lengths are in lengths of the leg, and speeds in those a second.
 local RESTING_SPEED = 0.35 -- a foot slower than this, and SLIP of the body's speed, may be bearing weight
 local SLIP = 0.5
-local HYSTERESIS = 1.5
+local RISING_SPEED = 0.04 -- a foot that moves and rises faster than this is leaving
+local HYSTERESIS = 1.3
 local MOST_SHIFT, MOST_TWIST = 0.35, 0.8 -- past them a planted foot is dragged
 local FORESIGHT = 0.2 -- seconds
+local LEAST_BRAKING, USUAL_BRAKING = 0.35, 0.6 -- how far a foot goes on, over how far even slowing would take it
 local FLATNESS, STEEPEST = 0.015, 1.2 -- of ground that takes a whole sole
-local MARGINS = { 0.11, 0.06, 0.02 } -- to keep from a riser, the best first
-local SEARCH_STEP, SEARCH_STEPS = 0.02, 12
+local MARGINS = { 0.2, 0.12, 0.06, 0.02 } -- to keep from a riser, the best first
+local SEARCH_STEP, SEARCH_STEPS = 0.025, 10
 local HALF_WIDTH = 0.05
 local CLIMB_SAMPLES = 4
 local SLOWEST_CORRECTION, CORRECTION = 1.2, 0.6 -- the speed of a change: this, and this share of the foot's own
@@ -58,16 +60,15 @@ local function plane_at(ground, leg, x, z, forward_x, forward_z)
   return height, along * forward_x + across * forward_z, along * forward_z - across * forward_x
 end
 
--- The nearest place to (x, z) where the sole fits. A foot keeps to the one that it has chosen while that stays near.
+-- The nearest place to (x, z) where the sole fits, and whether that took a search. A foot keeps to a place that it has
+-- found while that stays near.
 local function foothold(ground, leg, foot, x, z, forward_x, forward_z)
   local step = SEARCH_STEP * leg.length
-  if select(3, sole_at(ground, leg, x, z, forward_x, forward_z, MARGINS[1])) then
-    return x, z, true
-  end
   if foot.has_hold then
     local along = (foot.hold_x - x) * forward_x + (foot.hold_z - z) * forward_z
     local kept_x, kept_z = x + forward_x * along, z + forward_z * along
-    if abs(along) <= step * SEARCH_STEPS and select(3, sole_at(ground, leg, kept_x, kept_z, forward_x, forward_z)) then
+    local is_near = abs(along) <= step * SEARCH_STEPS * HYSTERESIS
+    if is_near and select(3, sole_at(ground, leg, kept_x, kept_z, forward_x, forward_z)) then
       return kept_x, kept_z, true
     end
   end
@@ -77,7 +78,7 @@ local function foothold(ground, leg, foot, x, z, forward_x, forward_z)
       if
         select(3, sole_at(ground, leg, x + forward_x * along, z + forward_z * along, forward_x, forward_z, margin))
       then
-        return x + forward_x * along, z + forward_z * along, true
+        return x + forward_x * along, z + forward_z * along, try > 1 or margin < MARGINS[1]
       end
     end
   end
@@ -104,31 +105,38 @@ local function stand(ground, leg, foot, mark, most)
   foot.slope_z = foot.slope_z + clamp(slope_z - foot.slope_z, most_tilt)
 end
 
--- The least height from which a foot clears what is under it, and climbs in time over what lies before its landing.
-local function clearance(ground, leg, foot, mark, moved, remaining, forward_x, forward_z)
-  local x, z = mark.x + foot.shift_x, mark.z + foot.shift_z
-  local rise = foot.slope_x * forward_x + foot.slope_z * forward_z
-  local least = ground(x, z) - mark.heel_lift
+-- The least height at which a foot clears what is under it, and is on course to clear what lies before its landing.
+local function clearance(ground, leg, foot, mark, moved, ahead, forward_x, forward_z)
+  local x, z, rise = mark.x + foot.shift_x, mark.z + foot.shift_z, foot.slope_x * forward_x + foot.slope_z * forward_z
+  local least = ground(x + forward_x * leg.heel, z + forward_z * leg.heel) - rise * leg.heel - mark.heel_lift
   x, z = x + forward_x * leg.tip, z + forward_z * leg.tip
-  local beneath = rise * leg.tip + mark.ball_lift
+  local beneath, spacing = rise * leg.tip + mark.lift / 2, ahead / CLIMB_SAMPLES
   least = max(least, ground(x, z) - beneath)
-  for i = 1, remaining > 0 and CLIMB_SAMPLES or 0 do
-    local spacing = remaining / CLIMB_SAMPLES
+  for i = 1, moved > 0 and CLIMB_SAMPLES or 0 do
     local needed = ground(x + foot.way_x * spacing * i, z + foot.way_z * spacing * i) - beneath
     least = max(least, foot.height + (needed - foot.height) * moved / (moved + spacing * (i - 0.5)))
   end
   return least
 end
 
-local function swing(ground, leg, foot, mark, seconds, speed, most)
-  -- A foot that is slowing evenly has speed^2 / (2 * slowing) to go. The speed that was measured is half a step old.
-  local slowing, remaining = (foot.speed - speed) / seconds, speed * FORESIGHT
-  if slowing > 0 then
-    remaining = min(remaining, max(speed - slowing * seconds / 2, 0) ^ 2 / (2 * slowing))
+local function stride_so_far(foot, mark)
+  return sqrt((mark.x - foot.left_x) ^ 2 + (mark.z - foot.left_z) ^ 2)
+end
+
+-- How far a foot has still to go: the rest of a stride like its last, so far as that agrees with how it is slowing.
+local function distance_to_land(foot, mark, speed, slowing)
+  local braking = slowing > 0 and speed * speed / (2 * slowing) or math.huge
+  local foreseen = min(braking, speed * FORESIGHT)
+  if not foot.stride then
+    return USUAL_BRAKING * foreseen
   end
+  return max(LEAST_BRAKING * foreseen, min(foot.stride - stride_so_far(foot, mark), braking))
+end
+
+local function swing(ground, leg, foot, mark, seconds, speed, remaining, most)
   local moved, forward_x, forward_z = speed * seconds, math.sin(mark.heading), math.cos(mark.heading)
-  local share = speed > RESTING_SPEED * leg.length and moved / (moved + remaining)
-    or seconds / (seconds + FORESIGHT / 2)
+  local is_moving = speed > RESTING_SPEED * leg.length
+  local share = is_moving and moved / (moved + remaining) or seconds / (seconds + FORESIGHT / 2)
   local x, z = mark.x + foot.way_x * remaining, mark.z + foot.way_z * remaining
   foot.hold_x, foot.hold_z, foot.has_hold = foothold(ground, leg, foot, x, z, forward_x, forward_z)
   local height, slope_x, slope_z = plane_at(ground, leg, foot.hold_x, foot.hold_z, forward_x, forward_z)
@@ -137,7 +145,7 @@ local function swing(ground, leg, foot, mark, seconds, speed, most)
   foot.slope_x = foot.slope_x + (slope_x - foot.slope_x) * share
   foot.slope_z = foot.slope_z + (slope_z - foot.slope_z) * share
   foot.twist, foot.sink = foot.twist * (1 - share), min(foot.sink * (1 - share), mark.lift)
-  local least = clearance(ground, leg, foot, mark, moved, remaining, forward_x, forward_z)
+  local least = clearance(ground, leg, foot, mark, moved, min(remaining, speed * FORESIGHT), forward_x, forward_z)
   local steep = abs(foot.slope_x * foot.way_x + foot.slope_z * foot.way_z) * moved
   foot.height = foot.height + clamp(max((height - foot.height) * share, least - foot.height), most + steep)
 end
@@ -149,6 +157,7 @@ function footing.start(ground, leg, mark, contact)
   local foot = { x = mark.x, z = mark.z, speed = 0, way_x = 0, way_z = 0, twist = 0, planted = false }
   local forward_x, forward_z = math.sin(mark.heading), math.cos(mark.heading)
   local x, z = foothold(ground, leg, foot, mark.x, mark.z, forward_x, forward_z)
+  foot.lift, foot.stride, foot.left_x, foot.left_z = mark.lift, false, false, false
   foot.shift_x, foot.shift_z, foot.sink = x - mark.x, z - mark.z, min(mark.lift, 0)
   foot.height, foot.slope_x, foot.slope_z = plane_at(ground, leg, x, z, forward_x, forward_z)
   if mark.lift < contact then
@@ -158,30 +167,39 @@ function footing.start(ground, leg, mark, contact)
   return foot
 end
 
+local function land(foot, mark, most)
+  if foot.has_hold then
+    foot.shift_x = foot.shift_x + clamp(foot.hold_x - mark.x - foot.shift_x, most / 2)
+    foot.shift_z = foot.shift_z + clamp(foot.hold_z - mark.z - foot.shift_z, most / 2)
+  end
+  foot.stride = foot.left_x and stride_so_far(foot, mark)
+  plant(foot, mark)
+end
+
 ---Takes a foot's state on by some seconds, to a new mark.
 function footing.advance(ground, leg, foot, mark, contact, seconds, body_speed)
   local x, z = mark.x - foot.x, mark.z - foot.z
   local moved = sqrt(x * x + z * z)
-  local speed, slack = moved / seconds, foot.planted and HYSTERESIS or 1
   if moved > 0 then
     foot.way_x, foot.way_z = x / moved, z / moved
   end
+  local speed, slack, resting = moved / seconds, foot.planted and HYSTERESIS or 1, RESTING_SPEED * leg.length
+  local slowing = (foot.speed - speed) / seconds
+  local speed_now = max(speed - max(slowing, 0) * seconds / 2, 0) -- `speed` is half a step old
+  local is_leaving = speed > resting and mark.lift - max(foot.lift, 0) > RISING_SPEED * leg.length * seconds
   local most = (SLOWEST_CORRECTION * leg.length + CORRECTION * max(speed, foot.speed)) * seconds
-  local bears = mark.lift < contact * slack and speed < (RESTING_SPEED * leg.length + SLIP * body_speed) * slack
-  if not bears then
-    foot.planted = false
-    swing(ground, leg, foot, mark, seconds, speed, most)
-  else
+  if mark.lift < contact * slack and speed_now < (resting + SLIP * body_speed) * slack and not is_leaving then
     if not foot.planted then
-      if foot.has_hold then
-        foot.shift_x = foot.shift_x + clamp(foot.hold_x - mark.x - foot.shift_x, most / 2)
-        foot.shift_z = foot.shift_z + clamp(foot.hold_z - mark.z - foot.shift_z, most / 2)
-      end
-      plant(foot, mark)
+      land(foot, mark, most)
     end
     stand(ground, leg, foot, mark, most)
+  else
+    if foot.planted then
+      foot.planted, foot.left_x, foot.left_z = false, foot.x, foot.z
+    end
+    swing(ground, leg, foot, mark, seconds, speed, distance_to_land(foot, mark, speed_now, slowing), most)
   end
-  foot.x, foot.z, foot.speed = mark.x, mark.z, speed
+  foot.x, foot.z, foot.lift, foot.speed = mark.x, mark.z, mark.lift, speed
 end
 
 return footing
