@@ -84,14 +84,19 @@ end
 ---@type fun(name: string, fn: fun())
 test.case = support.case
 
---- Fails unless the two are equal. Tables are compared by their contents.
+--- Fails unless the two are equal. Tables are compared by their contents, and a vector equals the list of its
+--- components.
 ---@param actual any
 ---@param expected any
 ---@param message? string goes before the report
 function test.equal(actual, expected, message)
-  compare(actual, expected, function(a, b)
-    return a == b
-  end, "", message)
+  local function same(a, b)
+    if type(a) == type(b) or type(unbox(a)) ~= "table" or type(unbox(b)) ~= "table" then
+      return a == b
+    end
+    return not difference(unbox(a), unbox(b), same, {})
+  end
+  compare(actual, expected, same, "", message)
 end
 
 --- Fails unless every number is within the tolerance of its partner. Takes numbers, vectors, quats, matrices and

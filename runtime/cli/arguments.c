@@ -170,6 +170,8 @@ static bool check_required(const CommandLine *line, int count, char **words, Err
 bool command_line_read(CommandLine *line, int count, char **words, Arena *arena, Error *error)
 {
     *line = (CommandLine){0};
+    if (count > 1 && strcmp(words[1], "help") == 0 && !file_exists(words[1]))
+        words[1] = (char *)"--help";
     const int command_at = find_command(line, count, words);
     const OptionTable *table = line->command->options;
     const char **operands = ARENA_NEW(arena, const char *, count + 1, error);

@@ -88,10 +88,7 @@ void console_attach(Console *console, Host *host, LogLevel level)
 
 void console_error(const Host *host, const Error *error, bool fatal)
 {
-    const size_t start = strcspn(error->message, ":\n");
-    const bool has_place =
-        error->message[start] == ':' && (memchr(error->message, '.', start) || memchr(error->message, '/', start));
     fflush(stdout);
     clear_bar(host->context);
-    fprintf(stderr, "%s%s\n", has_place || !fatal ? "" : "runtime: ", error->message);
+    fprintf(stderr, "%s%s\n", error_has_place(error) || !fatal ? "" : "runtime: ", error->message);
 }

@@ -4,7 +4,6 @@
 #include "cli/console.h"
 #include "core/file.h"
 
-#include <sys/stat.h>
 #include <time.h>
 
 static void pause_briefly(void)
@@ -17,13 +16,9 @@ static void pause_briefly(void)
 static Hash stamp_files(const Inputs *inputs)
 {
     Hash stamp = {{0}};
-    for (int i = 0; i < inputs->count; i++) {
-        struct stat status = {0};
+    for (int i = 0; i < inputs->count; i++)
         if (inputs->items[i].kind < INPUT_VARIABLE)
-            stat(inputs->items[i].name, &status);
-        const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-        stamp = hash_chain(stamp, hash_bytes(facts, sizeof facts));
-    }
+            stamp = hash_chain(stamp, input_stamp(inputs->items[i].name));
     return stamp;
 }
 

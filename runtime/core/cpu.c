@@ -1,6 +1,7 @@
 #include "core/cpu.h"
 
 #include <omp.h>
+#include <pthread.h>
 #include <time.h>
 
 Cpu cpu_detect(void)
@@ -11,6 +12,25 @@ Cpu cpu_detect(void)
         cpu.simd = SIMD_AVX2;
 #endif
     return cpu;
+}
+
+static size_t own_stack_size(void)
+{
+    size_t size = 0;
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstacksize(&attributes, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return size;
+}
+
+uint64_t cpu_start_threads(const Cpu *cpu)
+{
+    uint64_t bytes = 0;
+#pragma omp parallel num_threads(cpu->threads > 1 ? cpu->threads : 1) reduction(+ : bytes)
+    bytes += omp_get_thread_num() > 0 ? own_stack_size() : 0;
+    return bytes;
 }
 
 const char *simd_name(SimdPath path)

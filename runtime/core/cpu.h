@@ -1,6 +1,8 @@
 /* How work is run. No result may depend on either field. */
 #pragma once
 
+#include <stdint.h>
+
 #include <stdbool.h>
 
 typedef enum SimdPath { SIMD_BASELINE, SIMD_AVX2 } SimdPath;
@@ -12,6 +14,10 @@ typedef struct Cpu {
 
 /* The widest vector path of this processor, and all the cores that the process may use. */
 Cpu cpu_detect(void);
+
+/* Starts the worker threads now, and returns the bytes of address space that their stacks take. OpenMP ends the
+ * process where it cannot start one, as it could not under a cap on memory. */
+uint64_t cpu_start_threads(const Cpu *cpu);
 
 /* "avx2", or the baseline's name: "sse2", "neon" or "scalar". */
 const char *simd_name(SimdPath path);

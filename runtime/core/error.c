@@ -37,3 +37,9 @@ void error_format_after(Error *error, const char *format, ...)
     va_end(arguments);
     memcpy(error->message + strlen(error->message), ending, strlen(ending) + 1);
 }
+
+bool error_has_place(const Error *error)
+{
+    const size_t length = strcspn(error->message, ":\n");
+    return error->message[length] == ':' && strcspn(error->message, "./") < length;
+}

@@ -27,3 +27,6 @@ static inline bool error_failed(void)
 #define error_prefix(error, ...) (error_format_before(error, __VA_ARGS__), error_failed())
 #define error_append(error, ...) (error_format_after(error, __VA_ARGS__), error_failed())
 #define error_interrupt(error) (error_format(error, "interrupted"), (error)->interrupted = true, error_failed())
+
+/* Whether the message starts with something like a path, and a colon. */
+bool error_has_place(const Error *error);

@@ -54,7 +54,10 @@ static Hash hash_present_state(InputKind kind, const char *name)
         hash = hash_presence(name);
     else if (kind == INPUT_FOLDER)
         hash = hash_folder(name);
-    const char *value = kind == INPUT_VARIABLE ? getenv(name) : NULL;
+    char folder[PATH_MAX];
+    const char *value = kind == INPUT_VARIABLE   ? getenv(name)
+                        : kind == INPUT_LOCATION ? getcwd(folder, sizeof folder)
+                                                 : NULL;
     return value ? hash_bytes(value, strlen(value)) : hash;
 }
 
@@ -71,17 +74,47 @@ static bool add(Inputs *inputs, Input input, Error *error)
     return true;
 }
 
+Hash input_stamp(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (Hash){{0}};
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return hash_bytes(facts, sizeof facts);
+}
+
+/* A file that is edited between two readings and then put back looks unchanged, but the frames came from both. */
+static bool note_again(Inputs *inputs, Input *input, const Hash *known, Arena *arena, Error *error)
+{
+    const Hash stamp = input_stamp(input->name), before = input->stamp;
+    input->stamp = stamp;
+    if (!known && !hash_is_zero(stamp) && hash_equal(stamp, before))
+        return true;
+    if (hash_equal(input->hash, known ? *known : hash_present_state(INPUT_FILE, input->name)))
+        return true;
+    const char *what = arena_format(arena, error, "%s as it was changing", input->name);
+    return what && add(inputs, (Input){.kind = INPUT_UNTRACKED, .name = what}, error);
+}
+
+static bool note_named(Inputs *inputs, Input input, const Hash *known, Arena *arena, Error *error)
+{
+    const int index = names_find(&inputs->index[input.kind], input.name);
+    if (index >= 0)
+        return input.kind != INPUT_FILE || note_again(inputs, &inputs->items[index], known, arena, error);
+    if (input.kind == INPUT_FILE && !known)
+        input.stamp = input_stamp(input.name);
+    input.hash = known ? *known : hash_present_state(input.kind, input.name);
+    return add(inputs, input, error);
+}
+
 /* `known` is the hash of what was read, or NULL to take the present state's. */
 static bool note(Inputs *inputs, InputKind kind, const char *name, const Hash *known, Error *error)
 {
     if (!inputs)
         return true;
     Arena arena = {0};
-    if (kind < INPUT_VARIABLE)
-        name = path_absolute(&arena, name, error);
-    const bool noted =
-        name && (names_find(&inputs->index[kind], name) >= 0 ||
-                 add(inputs, (Input){kind, name, known ? *known : hash_present_state(kind, name)}, error));
+    const Input input = {.kind = kind, .name = kind < INPUT_VARIABLE ? path_absolute(&arena, name, error) : name};
+    const bool noted = input.name && note_named(inputs, input, known, &arena, error);
     arena_free(&arena);
     return noted;
 }
@@ -130,6 +163,8 @@ void input_describe_change(const Input *input, Buffer *out)
 {
     if (input->kind >= INPUT_UNTRACKED)
         buffer_print(out, "the run read %s, which cannot be tracked", input->name);
+    else if (input->kind == INPUT_LOCATION)
+        buffer_print(out, "the current folder is another, and a script read it");
     else if (input->kind == INPUT_VARIABLE)
         buffer_print(out, "the environment variable %s changed", input->name);
     else if (!file_exists(input->name))

@@ -11,6 +11,7 @@ typedef enum InputKind {
     INPUT_PRESENCE,   /* whether it is absent, a folder or a file, and a file's size */
     INPUT_FOLDER,     /* the names in it, but for those of bakes */
     INPUT_VARIABLE,   /* of the environment */
+    INPUT_LOCATION,   /* the path of the current folder */
     INPUT_UNTRACKED,  /* something that cannot be read twice; the name says what */
     INPUT_INCIDENTAL, /* likewise, but seldom a source of frames: the processor clock, a command's status */
     INPUT_KIND_COUNT,
@@ -20,6 +21,7 @@ typedef struct Input {
     InputKind kind;
     const char *name; /* a path is absolute */
     Hash hash;        /* of what was first read */
+    Hash stamp;       /* of a file when it was last hashed; not encoded */
 } Input;
 
 typedef struct Inputs {
@@ -34,6 +36,9 @@ bool inputs_read_file(Inputs *inputs, const char *path, Buffer *contents, Error 
 
 /* Logs the present state of something that the caller reads by its own means. */
 bool inputs_note(Inputs *inputs, InputKind kind, const char *name, Error *error);
+
+/* Of a file's identity, size and date: it moves whenever the contents do, and costs far less. */
+Hash input_stamp(const char *path);
 
 /* The first input that is not as it was logged, or else the first that cannot be tracked; or NULL. */
 const Input *inputs_first_changed(const Inputs *inputs, bool incidental_counts);

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *path_beside(Arena *arena, const char *origin, const char *path, Error *error)
@@ -15,17 +16,32 @@ char *path_beside(Arena *arena, const char *origin, const char *path, Error *err
     return arena_format(arena, error, "%.*s%s", (int)(path_name(origin) - origin), origin, path);
 }
 
-/* Drops "." and doubled slashes. ".." stays, since a link may come before it. */
+/* Of the text up to `end`, which is followed by "/..": where that leads, or NULL where a link makes it unknown. */
+static char *parent_end(char *path, char *end)
+{
+    struct stat status;
+    *end = '\0';
+    char *slash = strrchr(path, '/');
+    const bool known = slash && strcmp(slash, "/..") != 0 && lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    *end = '/';
+    return known ? slash : NULL;
+}
+
+/* Drops ".", doubled slashes, and ".." with the folder before it. */
 static void tidy(char *path)
 {
-    char *end = path;
+    char *end = path, *parent;
     for (const char *next = path; *next;) {
-        if (next[0] == '/' && next[1] == '/')
+        if (text_starts_with(next, "//")) {
             next++;
-        else if (next[0] == '/' && next[1] == '.' && next[2] == '/')
-            next += 2;
-        else
+        } else if (text_starts_with(next, "/./")) {
+            next += strlen("/.");
+        } else if (text_starts_with(next, "/../") && (parent = parent_end(path, end))) {
+            next += strlen("/..");
+            end = parent;
+        } else {
             *end++ = *next++;
+        }
     }
     *end = '\0';
 }

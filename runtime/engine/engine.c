@@ -1,6 +1,8 @@
 /* An engine's life outside its step: setting it up, and moving it to another point in time. */
 #include "engine/engine.h"
 
+#include "bake/drawing.h"
+
 void engine_init(Engine *engine, const Settings *settings, const Host *host, Inputs *inputs)
 {
     *engine = (Engine){.settings = settings};
@@ -22,6 +24,8 @@ void engine_clear(Engine *engine)
     records_clear(&engine->records);
     frame_clear(&engine->frame);
     buffer_clear(&engine->origin);
+    engine->spoiled = false;
+    engine->stroke_budget = DRAW_NO_BUDGET;
     engine->timeline = timeline_from_scene(&engine->settings->scene);
     engine->stage.world = engine->settings->world;
     engine->stage.time = timeline_time(&engine->timeline);
@@ -105,6 +109,7 @@ static void archive_engine(Engine *engine, Archive *archive)
 {
     Timeline timeline = engine->timeline;
     ARCHIVE(archive, timeline);
+    ARCHIVE(archive, engine->stroke_budget);
     stage_archive(&engine->stage, archive);
     if (archive_is_restoring(archive) && !archive->failed) {
         timeline.frame_end = engine->timeline.frame_end;
@@ -175,6 +180,7 @@ static bool go_back(Engine *engine, Error *error)
         return error_set(error, "cannot go back in time in this run");
     if (!restore_state(engine, &origin, error))
         return false;
+    engine->spoiled = false;
     engine->animations.rewind(engine->animations.context);
     return !engine->edit || engine->edit(engine->edit_context, error);
 }
@@ -188,7 +194,7 @@ bool engine_seek(Engine *engine, int frame, Error *error)
         return error_set(error, "cannot seek to frame %d: the first is %d", frame, timeline->frame_start);
     /* The first frame is computed again even where it is the present one, so that edits can be seen from the start. */
     const bool behind = frame < timeline->frame || frame == timeline->frame_start;
-    if (timeline->started && behind && !go_back(engine, error))
+    if (((timeline->started && behind) || engine->spoiled) && !go_back(engine, error))
         return false;
     while (!timeline->started || timeline->frame < frame)
         if (!engine_step(engine, error))

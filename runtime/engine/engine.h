@@ -77,6 +77,9 @@ struct Engine {
     Frame frame;
     uint64_t view_count; /* how often `view` has been started */
 
+    int stroke_budget; /* draw.budget, or DRAW_NO_BUDGET */
+
+    bool spoiled;     /* a step failed partway, so the objects are of no frame */
     bool can_go_back; /* the first step is to save `origin` */
     Buffer origin;    /* everything as it was before the first `reset` */
     /* Optional. Called with the origin restored, and again after the first `reset`, to make edits that outlive it. */
@@ -111,7 +114,7 @@ bool engine_continue(Engine *engine, Error *error);
 /* The first frame, or the next. Errors say at which frame. */
 bool engine_step(Engine *engine, Error *error);
 
-/* Steps until that frame is done, from the origin where it lies behind. */
+/* Steps until that frame is done, from the origin where it lies behind or a step has failed. */
 bool engine_seek(Engine *engine, int frame, Error *error);
 
 /* The parts of a step, which scripts may call too. */

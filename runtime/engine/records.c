@@ -100,7 +100,7 @@ bool records_capture(const Records *records, Frame *frame, Error *error)
         void *values = frame_add_channel(frame, record->name, NULL, record->type, record->item_count,
                                          record->component_count, error);
         if (!values)
-            return error_prefix(error, "engine.record: ");
+            return error_prefix(error, "cannot record a channel: ");
         if (record->item_count > 0)
             memcpy(values, record->values,
                    (size_t)record->item_count * (size_t)record->component_count * sizeof(double));

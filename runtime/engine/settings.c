@@ -3,14 +3,11 @@
 
 #include "core/file.h"
 #include "core/limit.h"
-#include "core/memory.h"
 #include "core/path.h"
 #include "engine/params.h"
 #include "engine/scene_text.h"
 
 #include <string.h>
-
-enum { DEFAULT_MEMORY_PERCENT = 90 };
 
 static const SceneSettings scene_defaults = {.fps = 30, .frame_end = 149, .time_scale = 1};
 
@@ -200,8 +197,6 @@ static bool read_sections(Settings *settings, SceneFile *file, Inputs *inputs, E
         !read_objects(settings, file, error) || !read_bake_and_test(settings, file, error) ||
         !read_section(file, SECTION_LIMITS, &limit_options, &settings->limits, error))
         return false;
-    if (settings->limits.memory == 0)
-        settings->limits.memory = (int64_t)(memory_installed() / 100 * DEFAULT_MEMORY_PERCENT);
     return section_to_table(arena, &file->sections[SECTION_EXPORT], &settings->export_section, error) &&
            section_to_table(arena, &file->sections[SECTION_RENDER], &settings->render_section, error);
 }

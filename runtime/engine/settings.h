@@ -21,7 +21,7 @@ extern const OptionTable scene_options;
 
 /* [limits] */
 typedef struct LimitSettings {
-    int64_t memory;      /* bytes */
+    int64_t memory;      /* bytes; 0 for most of the machine's */
     double step_seconds; /* 0 is no limit */
 } LimitSettings;
 

@@ -286,6 +286,7 @@ bool engine_step(Engine *engine, Error *error)
     records_clear(&engine->records);
     if (!done) {
         timeline->frame = previous;
+        engine->spoiled = engine->origin.size > 0;
         return false;
     }
     timeline->started = true;

@@ -1,4 +1,5 @@
-/* TABLE_ANIMATIONS is a list of entries. Dropping makes a new list, so one that is being walked stays whole. */
+/* TABLE_ANIMATIONS is a list of entries, which also has `true` under each one's table. Dropping makes a new list, so
+ * one that is being walked stays whole. */
 #include "script/animations.h"
 
 #include "script/library.h"
@@ -93,13 +94,17 @@ static int call_each(lua_State *L)
     return 0;
 }
 
-/* The results are a table by the animations' places in the list. */
+/* The results are a table by the animations' places in the list. A state also says how many there were. */
 static int save_each(lua_State *L)
 {
     const Request *request = lua_touserdata(L, 1);
     lua_newtable(L);
     const int results = lua_gettop(L), list = push_list(L);
-    bool any = false;
+    bool any = request->hook == HOOK_GET_FRAME_STATE;
+    if (any) {
+        lua_pushinteger(L, (lua_Integer)lua_rawlen(L, list));
+        lua_setfield(L, results, "count");
+    }
     const Entry *entry;
     for (int i = 1; (entry = push_entry(L, list, i)); i++) {
         if (call_hook(L, entry, request->hook, 0)) {
@@ -113,6 +118,15 @@ static int save_each(lua_State *L)
     const Value value = check_value(L, results);
     if (any && !value_encode(&value, request->out, &error))
         raise_error(L, &error);
+    return 0;
+}
+
+/* One that came or went before the checkpoint may not show in the frames that are checked, and yet matter later. */
+static int check_count(lua_State *L, int results)
+{
+    const bool counted = lua_getfield(L, results, "count") == LUA_TNUMBER;
+    if (counted && lua_tointeger(L, -1) != animation_count(script_of(L)))
+        raise_message(L, "animations were added or dropped after the first frame");
     return 0;
 }
 
@@ -132,7 +146,7 @@ static int load_each(lua_State *L)
         lua_rawgeti(L, results, i);
         const Entry *entry = push_entry(L, list, i);
         if (!entry)
-            return 0;
+            return check_count(L, results);
         call_hook(L, entry, request->hook, list + 1);
         lua_settop(L, list);
     }
@@ -143,7 +157,8 @@ static const char *pop_script_file(lua_State *L)
 {
     push_script_table(L, TABLE_FILES);
     lua_insert(L, -2);
-    const char *file = lua_rawget(L, -2) == LUA_TSTRING ? lua_tostring(L, -1) : "";
+    const bool known = lua_istable(L, -2) && lua_rawget(L, -2) == LUA_TSTRING; /* the state may be half made */
+    const char *file = known ? lua_tostring(L, -1) : "";
     lua_pop(L, 2);
     return file;
 }
@@ -169,6 +184,15 @@ static int find_first(lua_State *L)
     return 0;
 }
 
+/* Pops the entry. */
+static void append_entry(lua_State *L, int list)
+{
+    lua_getiuservalue(L, -1, ENTRY_TABLE);
+    lua_pushboolean(L, true);
+    lua_rawset(L, list);
+    lua_rawseti(L, list, (lua_Integer)lua_rawlen(L, list) + 1);
+}
+
 /* `keep` sees each entry on top of the stack. */
 static void filter_entries(lua_State *L, bool (*keep)(lua_State *L, Entry *entry))
 {
@@ -178,7 +202,7 @@ static void filter_entries(lua_State *L, bool (*keep)(lua_State *L, Entry *entry
     for (int i = 1; (entry = push_entry(L, list, i)); i++) {
         entry->dropped = !keep || !keep(L, entry);
         if (!entry->dropped)
-            lua_rawseti(L, kept, (lua_Integer)lua_rawlen(L, kept) + 1);
+            append_entry(L, kept);
         lua_settop(L, list);
     }
     lua_settop(L, kept);
@@ -223,8 +247,9 @@ static bool save(void *context, Hook getter, Buffer *out, Error *error)
     if (script_protect(context, save_each, &(Request){.hook = getter, .out = out}, error))
         return true;
     /* What the hook returned is refused after it has ended, where there is no line to name. */
-    if (!strstr(error->message, ".lua:"))
-        error_format_before(error, "%s: the result of %s: ", find(context, getter, true), hook_names[getter]);
+    const char *file = find(context, getter, true);
+    if (file && !strstr(error->message, ".lua:"))
+        error_format_before(error, "%s: the result of %s: ", file, hook_names[getter]);
     return false;
 }
 
@@ -277,16 +302,6 @@ void push_animations(lua_State *L)
     lua_pop(L, 1);
 }
 
-static bool is_registered(lua_State *L, int table)
-{
-    push_animations(L);
-    bool found = false;
-    for (int i = 1; lua_rawgeti(L, -1, i) != LUA_TNIL; i++, lua_pop(L, 1))
-        found |= lua_rawequal(L, -1, table);
-    lua_pop(L, 2);
-    return found;
-}
-
 /* Pushes an entry that is in no list yet. */
 static Entry *push_new_entry(lua_State *L, int table, bool as_methods)
 {
@@ -315,12 +330,13 @@ void add_animation(lua_State *L, int index, bool as_methods)
     index = lua_absindex(L, index);
     if (as_methods && !has_any_hook(L, index, true))
         raise_message(L, "an animation needs a reset, compute or view method");
-    if (is_registered(L, index))
-        return;
     const int list = push_list(L);
-    push_new_entry(L, index, as_methods);
-    lua_rawseti(L, list, (lua_Integer)lua_rawlen(L, list) + 1);
-    lua_pop(L, 1);
+    lua_pushvalue(L, index);
+    if (lua_rawget(L, list) == LUA_TNIL) {
+        push_new_entry(L, index, as_methods);
+        append_entry(L, list);
+    }
+    lua_settop(L, list - 1);
 }
 
 /* Whether the script has registered one of its global hooks itself, as with engine.go(compute, reset, view). */

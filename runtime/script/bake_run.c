@@ -1,10 +1,10 @@
 /* bake.run: a scene baked from within a script, by an engine of its own. */
 #include "core/path.h"
 #include "core/temporary.h"
+#include "engine/setting_text.h"
 #include "script/bake_module.h"
 #include "script/run.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 typedef struct RunOptions {
@@ -19,62 +19,13 @@ static const Option run_rows[] = {
 
 static const OptionTable run_options = {OPTION_TABLE(RunOptions, run_rows)};
 
-static bool write_setting(const Value *value, bool quotes_text, Buffer *out, Error *error);
-
-static bool write_list(const Table *list, bool quotes_text, Buffer *out, Error *error)
-{
-    buffer_write_u8(out, '(');
-    for (int i = 0; i < list->item_count; i++) {
-        buffer_print(out, "%s", i > 0 ? ", " : "");
-        if (!write_setting(&list->items[i], quotes_text, out, error))
-            return false;
-    }
-    buffer_write_u8(out, ')');
-    return true;
-}
-
-static bool write_text(const Value *value, bool quotes_text, Buffer *out, Error *error)
-{
-    const char *quote = !quotes_text ? "" : strchr(value->text, '"') ? "'" : "\"";
-    if (strlen(value->text) != value->length || (*quote && strstr(value->text, quote)))
-        return error_set(error, "cannot hold a zero byte, or both sorts of quotation mark");
-    buffer_print(out, "%s%s%s", quote, value->text, quote);
-    return true;
-}
-
-/* As it would be written in a scene file. */
-static bool write_setting(const Value *value, bool quotes_text, Buffer *out, Error *error)
-{
-    char number[NUMBER_TEXT_SIZE];
-    if (value->type == VALUE_VEC3 || value->type == VALUE_QUAT) {
-        const Quat *q = &value->quat;
-        const bool is_quat = value->type == VALUE_QUAT;
-        const Vec3 v = is_quat ? (Vec3){q->x, q->y, q->z} : value->vec3;
-        Value items[] = {value_number(v.x), value_number(v.y), value_number(v.z), value_number(is_quat ? q->w : 0)};
-        return write_list(&(Table){.items = items, .item_count = is_quat ? 4 : 3}, quotes_text, out, error);
-    }
-    if (value->type == VALUE_TABLE && value->table.field_count == 0)
-        return write_list(&value->table, quotes_text, out, error);
-    if (value_is_text(value))
-        return write_text(value, quotes_text, out, error);
-    if (value->type == VALUE_BOOLEAN)
-        buffer_print(out, "%s", value->boolean ? "true" : "false");
-    else if (value->type == VALUE_INTEGER)
-        buffer_print(out, "%" PRId64, value->integer);
-    else if (value->type == VALUE_NUMBER)
-        buffer_print(out, "%s", text_from_double(number, value->number));
-    else
-        return convert_mismatch(value, "a number, a boolean, text or a list", error);
-    return true;
-}
-
 /* A parameter given as text stays text. Any other text is read as --set reads it. */
 static const char *make_assignment(const Field *field, Arena *arena, Error *error)
 {
     Buffer text = {0};
     const char *key = field->key.text, *assignment = NULL;
     buffer_print(&text, "%s=", key);
-    if (!write_setting(&field->value, strncasecmp(key, "params.", strlen("params.")) == 0, &text, error))
+    if (!setting_write(&field->value, strncasecmp(key, "params.", strlen("params.")) == 0, &text, error))
         error_format_before(error, "bake.run: set[\"%s\"] ", key);
     else if (buffer_check(&text, error))
         assignment = arena_copy_text(arena, buffer_text(&text), error);
@@ -109,8 +60,11 @@ static void pass_on_warnings(void *context, LogLevel level, const char *line)
 
 static BakeReader *run_and_open(const RunRequest *request, const Host *outer, Error *error)
 {
-    const Host host = {
-        .cpu = outer->cpu, .interrupt = outer->interrupt, .log = pass_on_warnings, .context = (void *)outer};
+    const Host host = {.cpu = outer->cpu,
+                       .interrupt = outer->interrupt,
+                       .log = pass_on_warnings,
+                       .context = (void *)outer,
+                       .print_prefix = outer->print_prefix};
     RunResult result;
     if (!run_scene(request, &host, &result, error))
         return NULL;

@@ -130,9 +130,12 @@ void enter_binding(lua_State *L)
         arena_reset(arena);
 }
 
+/* The upvalues are the function and the table that it is in. */
 static int call_function(lua_State *L)
 {
     enter_binding(L);
+    if (lua_rawequal(L, 1, lua_upvalueindex(2)))
+        raise_message(L, "this is a function of a module; call it with a dot, not a colon");
     return lua_tocfunction(L, lua_upvalueindex(1))(L);
 }
 
@@ -140,7 +143,8 @@ void set_functions(lua_State *L, const luaL_Reg *functions)
 {
     for (; functions && functions->name; functions++) {
         lua_pushcfunction(L, functions->func);
-        lua_pushcclosure(L, call_function, 1);
+        lua_pushvalue(L, -2);
+        lua_pushcclosure(L, call_function, 2);
         lua_setfield(L, -2, functions->name);
     }
 }

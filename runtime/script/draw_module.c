@@ -8,7 +8,6 @@
 
 /* In the registry. Its user value is a table from each object that was drawn to its StrokeCounts. */
 typedef struct DrawState {
-    int budget;
     uint64_t view; /* the one that the counts are of */
     StrokeCounts total;
     int64_t calls;
@@ -22,7 +21,7 @@ static DrawState *push_counts(lua_State *L)
     lua_rawgetp(L, LUA_REGISTRYINDEX, &state_key);
     DrawState *state = lua_touserdata(L, -1);
     if (state->view != engine_of(L)->view_count) {
-        *state = (DrawState){.budget = state->budget, .view = engine_of(L)->view_count};
+        *state = (DrawState){.view = engine_of(L)->view_count};
         lua_pushnil(L);
         lua_setiuservalue(L, -2, 1);
     }
@@ -70,7 +69,7 @@ StrokeCounts draw_counts(lua_State *L, const Object *object)
 
 int draw_budget(lua_State *L)
 {
-    return draw_state(L)->budget;
+    return engine_of(L)->stroke_budget;
 }
 
 static void add_counts(StrokeCounts *sum, StrokeCounts more, int sign)
@@ -220,9 +219,10 @@ static int draw_stats(lua_State *L)
 }
 
 static const Option field_rows[] = {
-    OPTION(DrawState, budget, INTEGER, "the most strokes of one draw call on a body", .maximum = DRAW_NO_BUDGET),
+    OPTION_NAMED("budget", Engine, stroke_budget, INTEGER, "the most strokes of one draw call on a body",
+                 .maximum = DRAW_NO_BUDGET),
 };
-static const OptionTable field_options = {OPTION_TABLE(DrawState, field_rows)};
+static const OptionTable field_options = {OPTION_TABLE(Engine, field_rows)};
 
 static int list_members(lua_State *L)
 {
@@ -253,13 +253,13 @@ static int set_field(lua_State *L)
 {
     check_budget_key(L);
     if (!lua_toboolean(L, 3) || (lua_type(L, 3) == LUA_TNUMBER && lua_tonumber(L, 3) == INFINITY)) {
-        draw_state(L)->budget = DRAW_NO_BUDGET;
+        engine_of(L)->stroke_budget = DRAW_NO_BUDGET;
         return 0;
     }
     const Value value = check_value(L, 3);
     const OptionContext context = option_context(L, "draw");
     Error error;
-    if (!option_set(field_rows, &value, draw_state(L), &context, &error))
+    if (!option_set(field_rows, &value, engine_of(L), &context, &error))
         raise_error(L, &error);
     return 0;
 }
@@ -267,7 +267,7 @@ static int set_field(lua_State *L)
 void open_draw(lua_State *L)
 {
     DrawState *state = lua_newuserdatauv(L, sizeof *state, 1);
-    *state = (DrawState){.budget = DRAW_NO_BUDGET};
+    *state = (DrawState){0};
     lua_rawsetp(L, LUA_REGISTRYINDEX, &state_key);
 
     static const luaL_Reg functions[] = {

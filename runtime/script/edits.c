@@ -2,39 +2,9 @@
 
 #include "core/memory.h"
 #include "engine/scene_file.h"
+#include "engine/setting_text.h"
 
 #include <string.h>
-
-static void write_numbers(Buffer *out, const double *numbers, int count)
-{
-    char text[NUMBER_TEXT_SIZE];
-    for (int i = 0; i < count; i++)
-        buffer_print(out, "%s%s", i > 0 ? ", " : "", text_from_double(text, numbers[i]));
-}
-
-/* As it would be typed in a scene. */
-static bool write_value(Buffer *out, const Value *value, Error *error)
-{
-    char text[VALUE_DESCRIPTION_SIZE];
-    const Vec3 v = value->vec3;
-    const Quat q = value->quat;
-    if (value->type == VALUE_BOOLEAN || value->type == VALUE_INTEGER || value->type == VALUE_NUMBER)
-        buffer_print(out, "%s", value_describe(text, value));
-    else if (value->type == VALUE_TEXT)
-        buffer_print(out, "%s", value->text);
-    else if (value->type == VALUE_VEC3)
-        write_numbers(out, (double[]){v.x, v.y, v.z}, 3);
-    else if (value->type == VALUE_QUAT)
-        write_numbers(out, (double[]){q.x, q.y, q.z, q.w}, 4);
-    else if (value->type != VALUE_TABLE || value->table.field_count > 0)
-        return error_set(error, "engine.set takes what a scene file can hold, not %s", value_describe(text, value));
-    for (int i = 0; value->type == VALUE_TABLE && i < value->table.item_count; i++) {
-        buffer_print(out, "%s", i > 0 ? ", " : "");
-        if (!write_value(out, &value->table.items[i], error))
-            return false;
-    }
-    return buffer_check(out, error);
-}
 
 static bool has_section(const Settings *settings, const char *name)
 {
@@ -53,7 +23,10 @@ static bool make_edit(Session *session, const char *key, const Value *value, Edi
     Buffer text = {0};
     *edit = (Edit){.section = arena_copy_span(&session->arena, key, (size_t)(dot - key), error),
                    .key = arena_copy_text(&session->arena, dot + 1, error)};
-    if (write_value(&text, value, error))
+    /* Text is read as --set reads it, but a parameter's list holds what it was given. */
+    if (!setting_write(value, value->type == VALUE_TABLE && text_starts_with(key, "params."), &text, error))
+        error_format_before(error, "engine.set: %s ", key);
+    else if (buffer_check(&text, error))
         edit->value = arena_copy_text(&session->arena, buffer_text(&text), error);
     buffer_free(&text);
     if (!edit->section || !edit->key || !edit->value)

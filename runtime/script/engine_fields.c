@@ -120,6 +120,38 @@ static int find_new_object(lua_State *L)
     return 1;
 }
 
+/* The upvalues are a list of the names, and how many have been given. */
+static int next_object(lua_State *L)
+{
+    for (lua_Integer at = lua_tointeger(L, lua_upvalueindex(2)) + 1; lua_rawgeti(L, lua_upvalueindex(1), at); at++) {
+        const Object *object = stage_find(stage_of(L), lua_tostring(L, -1));
+        if (object) {
+            lua_pushinteger(L, at);
+            lua_replace(L, lua_upvalueindex(2));
+            push_object(L, object);
+            return 2;
+        }
+        lua_pop(L, 1);
+    }
+    return 0;
+}
+
+/* In evaluation order. The table's own order comes of its history, which a resumed run does not share. */
+static int list_objects(lua_State *L)
+{
+    enter_binding(L);
+    int count;
+    Object *const *order = stage_order(stage_of(L), &count);
+    lua_createtable(L, count, 0);
+    for (int i = 0; i < count; i++) {
+        lua_pushstring(L, order[i]->name);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_pushinteger(L, 0);
+    lua_pushcclosure(L, next_object, 2);
+    return 1;
+}
+
 static void append_dependency(void *context, Handle dependency)
 {
     lua_State *L = context;
@@ -285,7 +317,9 @@ void set_engine_fields(lua_State *L)
     luaL_setfuncs(L, metamethods, 1);
     lua_setmetatable(L, -2);
 
-    lua_pushcfunction(L, find_new_object);
-    push_indexed(L);
+    lua_newtable(L);
+    lua_newtable(L);
+    luaL_setfuncs(L, (const luaL_Reg[]){{"__index", find_new_object}, {"__pairs", list_objects}, {NULL, NULL}}, 0);
+    lua_setmetatable(L, -2);
     set_script_table(L, TABLE_OBJECTS);
 }

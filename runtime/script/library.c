@@ -55,8 +55,8 @@ static int print(lua_State *L)
 static int exit_process(lua_State *L)
 {
     const Session *session = script_of(L)->session;
-    if (session->engine.phase != PHASE_IDLE || session->tests || session->request.nesting > 0 ||
-        session->request.watched)
+    if (session->engine.phase != PHASE_IDLE || session->tests || session->request.plain ||
+        session->request.nesting > 0 || session->request.watched)
         raise_message(L, "os.exit cannot end this run; raise an error to stop it");
     lua_settop(L, 1); /* closing the state is left to the end of the process */
     return call_replaced(L);

@@ -104,6 +104,17 @@ static const char *push_module_path(lua_State *L, const char *name)
     return luaL_gsub(L, name, ".", "/");
 }
 
+static bool is_internal(const char *module)
+{
+    return text_starts_with(module, "anim.internal.") || text_starts_with(module, "anim.internal/");
+}
+
+static bool caller_is_built_in(lua_State *L)
+{
+    lua_Debug frame;
+    return lua_getstack(L, 1, &frame) && lua_getinfo(L, "S", &frame) && text_starts_with(frame.source, "=anim/");
+}
+
 static int search_built_in(lua_State *L)
 {
     const char *name = luaL_checkstring(L, 1);
@@ -114,7 +125,7 @@ static int search_built_in(lua_State *L)
     if (!file) {
         Suggestion suggestion = {.wrong = path};
         for (file = embedded_files; file->path; file++)
-            if (text_starts_with(file->path, "lua/anim/"))
+            if (text_starts_with(file->path, "lua/anim/") && !text_starts_with(file->path, "lua/anim/internal/"))
                 suggestion_offer(&suggestion, file->path);
         const char *nearest = path_name(suggestion.nearest);
         lua_pushlstring(L, nearest, (size_t)(path_extension(nearest) - nearest));
@@ -198,6 +209,8 @@ static int search_files(lua_State *L)
 static int require_module(lua_State *L)
 {
     const char *name = luaL_checkstring(L, 1);
+    if (is_internal(name) && !caller_is_built_in(L))
+        raise_message(L, "module '%s' is for the library's own use", name);
     push_script_table(L, TABLE_MODULES);
     const char *before = lua_getfield(L, -1, name) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
     const char *now = before ? find_module(L, name) : NULL;

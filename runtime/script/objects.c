@@ -37,6 +37,20 @@ static Object *live_object(lua_State *L, const ObjectBox *box)
     return object;
 }
 
+/* Puts the value on top of the stack in engine.objects, and pops it. Where that was the stage's one change since the
+ * table was right, it is right again: making and freeing objects does not cost a new listing each. */
+static void list_change(lua_State *L, const char *name, uint64_t revision)
+{
+    Script *script = script_of(L);
+    push_script_table(L, TABLE_OBJECTS);
+    lua_pushstring(L, name);
+    lua_rotate(L, -3, -1);
+    lua_rawset(L, -3);
+    lua_pop(L, 1);
+    if (script->listed_revision + 1 == revision)
+        script->listed_revision = revision;
+}
+
 void push_object(lua_State *L, const Object *object)
 {
     Script *script = script_of(L);
@@ -54,6 +68,8 @@ void push_object(lua_State *L, const Object *object)
         lua_setmetatable(L, -2);
         lua_pushvalue(L, -1);
         lua_rawseti(L, -3, key);
+        lua_pushvalue(L, -1); /* every listed object has its value already, so this one is new to the table */
+        list_change(L, object->name, object->stage->revision);
     }
     lua_remove(L, -2);
 }
@@ -160,10 +176,8 @@ static int free_object(lua_State *L)
     enter_binding(L);
     Object *self = live_object(L, check_self(L));
     check_changeable(L, self);
-    push_script_table(L, TABLE_OBJECTS);
-    lua_pushstring(L, self->name);
     lua_pushnil(L);
-    lua_rawset(L, -3);
+    list_change(L, self->name, self->stage->revision + 1);
     stage_destroy(self->stage, self);
     return 0;
 }

@@ -68,6 +68,12 @@ static int equal(lua_State *L)
     return 1;
 }
 
+static int component_count(lua_State *L)
+{
+    lua_pushinteger(L, 4);
+    return 1;
+}
+
 static int to_string(lua_State *L)
 {
     const Quat *q = own(L);
@@ -155,8 +161,8 @@ static const luaL_Reg methods[] = {
 
 static const luaL_Reg getters[] = {{"x", get_x}, {"y", get_y}, {"z", get_z}, {"w", get_w}, {NULL, NULL}};
 
-static const luaL_Reg metamethods[] = {
-    {"__mul", multiply}, {"__unm", negate}, {"__eq", equal}, {"__tostring", to_string}, {NULL, NULL}};
+static const luaL_Reg metamethods[] = {{"__mul", multiply},        {"__unm", negate},         {"__eq", equal},
+                                       {"__len", component_count}, {"__tostring", to_string}, {NULL, NULL}};
 
 static const BoxClass class = {
     .type = BOX_QUAT,

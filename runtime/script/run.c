@@ -166,6 +166,8 @@ bool run_scene(const RunRequest *request, const Host *host, RunResult *result, E
     *result = (RunResult){.outcome = RUN_NOTHING_TO_BAKE};
     Run run = {.request = request, .host = host, .result = result};
     const bool done = open_session(&run, error) && run_open(&run, error);
+    if (!done && !error->interrupted && !error_has_place(error))
+        error_format_before(error, "%s: ", request->path);
     if (run.session)
         session_close(run.session);
     temporary_remove(&run.temporary);

@@ -42,11 +42,23 @@ int __wrap_lua_resume(lua_State *L, lua_State *from, int arguments, int *results
     return status;
 }
 
-/* Drops the lines of the runtime's own C functions, which tell the user nothing. */
+/* Drops the lines of the runtime's own C functions, which tell the user nothing, and the heading if that is all. */
 static void push_traceback(lua_State *L, const char *message)
 {
     luaL_traceback(L, L, message, 1);
-    luaL_gsub(L, lua_tostring(L, -1), "\n\t[C]: in ?", "");
+    if (text_ends_with(luaL_gsub(L, lua_tostring(L, -1), "\n\t[C]: in ?", ""), TRACEBACK_START))
+        lua_pushstring(L, message);
+}
+
+/* Whether its first line has a ":LINE:". */
+static bool has_line_number(const char *message)
+{
+    for (const char *at = message; *(at += strcspn(at, ":\n")) == ':'; at++) {
+        const size_t digits = strspn(at + 1, "0123456789");
+        if (digits > 0 && at[1 + digits] == ':')
+            return true;
+    }
+    return false;
 }
 
 int add_traceback(lua_State *L)
@@ -55,15 +67,24 @@ int add_traceback(lua_State *L)
     if (!message && luaL_callmeta(L, 1, "__tostring"))
         message = lua_tostring(L, -1);
     if (!message)
-        message = push_placed(L, lua_pushfstring(L, "the error raised is a %s, not text", luaL_typename(L, 1)));
+        message = lua_pushfstring(L, "the error raised is a %s, not text", luaL_typename(L, 1));
+    if (!has_line_number(message))
+        message = push_placed(L, message);
     if (!strstr(message, TRACEBACK_START))
         push_traceback(L, message);
     return 1;
 }
 
+/* Lua calls no message handler for this error, so the line is lost. */
+static void report_no_memory(const Script *script, Error *error)
+{
+    const char *file = running_script_file(script->running);
+    error_format(error, "%s%snot enough memory; [limits] memory sets the cap", file, *file ? ": " : "");
+}
+
 bool script_protect(Script *script, lua_CFunction function, void *context, Error *error)
 {
-    enum { STACK_NEEDED = 5 };
+    enum { STACK_NEEDED = 6 };
     lua_State *L = script->running;
     if (!lua_checkstack(L, STACK_NEEDED))
         return error_set(error, "the Lua stack is full");
@@ -74,7 +95,7 @@ bool script_protect(Script *script, lua_CFunction function, void *context, Error
     lua_pushlightuserdata(L, context);
     const int status = lua_pcall(L, 1, 0, top + 2);
     if (status == LUA_ERRMEM)
-        error_format(error, "%s: not enough memory; [limits] memory sets the cap", script->engine->settings->name);
+        report_no_memory(script, error);
     else if (status != LUA_OK && host_continue(script->engine->stage.host, error))
         error_format(error, "%s", lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "the script failed");
     lua_settop(L, top + 1);

@@ -7,7 +7,7 @@
 #include "script/edits.h"
 #include "script/library.h"
 
-enum { DEEPEST_NESTING = 16 };
+enum { DEEPEST_NESTING = 16, DEFAULT_MEMORY_PERCENT = 90 };
 
 bool session_read_settings(Session *session, Settings *settings, Error *error)
 {
@@ -61,8 +61,9 @@ static bool start(Session *session, const Host *host, Error *error)
         return error_set(error, "runs are nested more than %d deep; does a script bake itself?", DEEPEST_NESTING);
     if (!session_read_settings(session, &session->settings, error))
         return false;
-    if (session->settings.limits.memory > 0)
-        memory_limit((uint64_t)session->settings.limits.memory);
+    const uint64_t memory = (uint64_t)session->settings.limits.memory;
+    memory_limit(memory > 0 ? memory + cpu_start_threads(&host->cpu)
+                            : memory_installed() / 100 * DEFAULT_MEMORY_PERCENT);
     engine_init(engine, &session->settings, host, &session->inputs);
     engine->is_viewport = session->request.preview;
     engine->edit = session_repeat_edits;

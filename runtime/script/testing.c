@@ -5,15 +5,23 @@
 #include "script/golden.h"
 #include "script/session.h"
 
+/* A file with no cases may have its checks in `compute`, and must not pass without them. */
+static bool run_animations(Session *session, Error *error)
+{
+    Engine *engine = &session->engine;
+    return session->tests->case_count > 0 || engine->timeline.started || animation_count(&session->script) == 0 ||
+           engine_seek(engine, engine->timeline.frame_end, error);
+}
+
 bool test_file_run(const char *path, TestRun *tests, const Host *host, Error *error)
 {
     Session *session = session_open(&(RunRequest){.path = path, .no_bake = true}, host, error);
     if (!session)
         return false;
     session->tests = tests;
-    const bool loaded = session_load(session, error);
+    const bool ran = session_load(session, error) && run_animations(session, error);
     session_close(session);
-    return loaded;
+    return ran;
 }
 
 static void start_afresh(lua_State *L)
@@ -29,7 +37,7 @@ static int run_case(lua_State *L)
 {
     enum { NAME = 1, BODY, HANDLER };
     Error error;
-    const TestRun *tests = script_of(L)->session->tests;
+    TestRun *tests = script_of(L)->session->tests;
     const char *name = check_text(L, NAME);
     if (!lua_isfunction(L, BODY))
         raise_wrong_type(L, BODY, "function");
@@ -45,8 +53,10 @@ static int run_case(lua_State *L)
         raise_error(L, &error);
     if (failure && !tests)
         raise_message(L, "%s: %s", name, failure);
-    if (tests)
+    if (tests) {
+        tests->case_count++;
         tests->report(tests->context, name, failure, clock_seconds() - start);
+    }
     start_afresh(L);
     return 0;
 }

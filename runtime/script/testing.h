@@ -8,6 +8,7 @@ typedef struct TestRun {
     /* `failure` is NULL for a case that passed. */
     void (*report)(void *context, const char *name, const char *failure, double seconds);
     void *context;
+    int case_count; /* reported so far */
 } TestRun;
 
 /* Reports each case. Fails where the file itself does, outside any case. */

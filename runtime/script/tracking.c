@@ -151,6 +151,12 @@ static int read_attributes(lua_State *L)
     return call_replaced(L);
 }
 
+static int read_current_folder(lua_State *L)
+{
+    note_input(L, INPUT_LOCATION, ".");
+    return call_replaced(L);
+}
+
 static int change_folder(lua_State *L)
 {
     raise_message(L, "lfs.chdir would move the run's outputs; paths are relative to the script that names them");
@@ -225,6 +231,7 @@ void track_inputs(lua_State *L)
         {"attributes", read_attributes},
         {"symlinkattributes", read_attributes},
         {"dir", list_folder},
+        {"currentdir", read_current_folder},
         {"chdir", change_folder},
         {"mkdir", with_path},
         {"rmdir", with_path},

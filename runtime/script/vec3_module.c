@@ -74,6 +74,12 @@ static int equal(lua_State *L)
     return 1;
 }
 
+static int component_count(lua_State *L)
+{
+    lua_pushinteger(L, 3);
+    return 1;
+}
+
 static int to_string(lua_State *L)
 {
     const Vec3 v = operand(L, 1);
@@ -147,8 +153,8 @@ static const luaL_Reg methods[] = {
 static const luaL_Reg getters[] = {{"x", get_x}, {"y", get_y}, {"z", get_z}, {NULL, NULL}};
 
 static const luaL_Reg metamethods[] = {
-    {"__add", add},    {"__sub", subtract}, {"__mul", multiply},       {"__div", divide},
-    {"__unm", negate}, {"__eq", equal},     {"__tostring", to_string}, {NULL, NULL},
+    {"__add", add},  {"__sub", subtract},        {"__mul", multiply},       {"__div", divide}, {"__unm", negate},
+    {"__eq", equal}, {"__len", component_count}, {"__tostring", to_string}, {NULL, NULL},
 };
 
 static const BoxClass class = {

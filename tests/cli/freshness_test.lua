@@ -220,3 +220,85 @@ test.case("--watch runs again on each edit, and outlives broken ones", function(
     shell.contains(folder:read "log", part)
   end
 end)
+
+test.case("a file that is edited during a run and put back leaves the bake outdated", function()
+  local folder <close> = shell.folder {
+    ["s.ini"] = SCENE,
+    ["data.txt"] = "1",
+    ["a.lua"] = [[
+      local edits = { [5] = "22", [10] = "1" }
+      function compute()
+        if edits[engine.frame] then io.open("data.txt", "w"):write(edits[engine.frame]):close() end
+        local file <close> = io.open "data.txt"
+        engine.record("x", file:read "n")
+      end]],
+  }
+  folder:run "s.ini"
+  shell.contains(folder:run("s.ini").err, "data.txt as it was changing")
+  folder:write("a.lua", "function compute() io.open('data.txt'):close() loadfile 'data.txt' end")
+  folder:run "s.ini"
+  is_fresh(folder)
+end)
+
+test.case("the current folder is an input of a script that asks for it", function()
+  local folder <close> = shell.folder { ["s.ini"] = SCENE, ["a.lua"] = "require('lfs').currentdir()", ["other/x"] = "" }
+  folder:run "s.ini"
+  is_fresh(folder)
+  shell.contains(folder:sh("cd other && runtime ../s.ini -o ../s.bake").err, "the current folder is another")
+end)
+
+test.case("a copied project does not answer for the files of the original", function()
+  local folder <close> = shell.folder { ["s.ini"] = SCENE, ["a.lua"] = "require 'm'", ["m.lua"] = "" }
+  folder:run "s.ini"
+  local said = folder:sh("mkdir copy && cp *.* copy && cd copy && echo 'rope.new()' >m.lua && runtime s.ini").err
+  shell.contains(said, "baking again")
+end)
+
+local HOOKS = "function get_frame_state() return {} end function set_frame_state() end\n"
+
+-- Returns what the run that extended the bake said.
+local function extends_alike(script)
+  local folder <close> = shell.folder { ["s.ini"] = SCENE, ["a.lua"] = HOOKS .. script }
+  folder:run "s.ini"
+  local said = folder:run("s.ini --set scene.frame_end=39").err
+  folder:run "s.ini --set scene.frame_end=39 -o straight.bake"
+  folder:run "diff s.bake straight.bake"
+  return said
+end
+
+test.case("an animation that was added on the way is not lost by resuming", function()
+  local said = extends_alike [[
+    local late = { get_frame_state = get_frame_state, set_frame_state = set_frame_state }
+    function late.compute() if engine.frame == 30 then engine.objects.line:push { 0, 0, 1 } end end
+    function compute() if engine.frame == 2 then engine.add(setmetatable({
+      get_frame_state = function() end, set_frame_state = function() end }, { __index = late })) end end]]
+  shell.contains(said, "animations were added or dropped")
+end)
+
+test.case("engine.objects has one order, resumed or not", function()
+  local said = extends_alike [[
+    function compute()
+      for i = 1, engine.frame == 1 and 200 or 0 do rope.new { name = "r" .. i, links = 1 } end
+      for name, object in pairs(engine.objects) do
+        if engine.frame == 2 and not name:find "7$" then object:free() end
+        if engine.frame == 30 then object:push(engine.rng:direction()) end
+      end
+    end]]
+  shell.contains(said, "resuming after frame 19")
+end)
+
+test.case("a bake is up to date from any folder, and .. after a link leads where the system says", function()
+  local folder <close> = shell.folder {
+    ["config/s.ini"] = "[scene]\nscript = ../a.lua\nframe_end = 1\n[bake]\nfile = ../s.bake",
+    ["a.lua"] = "rope.new() io.open('link/../data.txt'):close()",
+    ["deep/er/x"] = "",
+    ["deep/data.txt"] = "1",
+  }
+  folder:sh "ln -s deep/er link"
+  folder:run "config/s.ini"
+  for _, command in ipairs { "cd config && runtime s.ini", "cd link && runtime ../../config/s.ini" } do
+    shell.contains(folder:sh(command).err, "is up to date")
+  end
+  folder:write("deep/data.txt", "2")
+  shell.contains(folder:run("config/s.ini").err, "data.txt changed")
+end)

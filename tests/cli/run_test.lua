@@ -174,3 +174,55 @@ test.case("a scene of everything that stock Lua varies has one digest however it
     test.equal(digests[i], digests[1], way)
   end
 end)
+
+test.case("every error starts with its place", function()
+  local folder <close> = shell.folder()
+  for source, start in pairs {
+    ["\nerror('plain', 0)"] = "a.lua:2: plain",
+    ["\nrequire 'absent'"] = "a.lua:2: module 'absent' not found",
+    ["function compute()\ncoroutine.yield() end"] = "a.lua:2: attempt to yield",
+    ["\nengine:add { compute = print }"] = "a.lua:2: this is a function of a module; call it with a dot",
+    ["require 'anim.ease'\nrequire 'anim.internal.check'"] = "a.lua:2: module 'anim.internal.check' is for the library",
+    ["rope.new { name = 'a' } engine.record('a/points', 1)"] = "a.lua: cannot record a channel",
+  } do
+    folder:write("a.lua", source)
+    test.equal(folder:refuses("a.lua").err:sub(1, #start), start)
+  end
+  test.equal(folder:refuses("absent.lua").err, "absent.lua: cannot open it: No such file or directory\n")
+end)
+
+test.case("a cap on memory names the script that meets it, and leaves the threads their stacks", function()
+  local folder <close> = shell.folder {
+    ["cloth.lua"] = "soft.cloth { columns = 200, rows = 200 }",
+    ["greedy.lua"] = "function compute() local _ = ('x'):rep(3e8) end",
+  }
+  local capped = " --set scene.frame_end=1 --set limits.memory=100M --threads 32"
+  folder:run("cloth.lua" .. capped)
+  local is_sanitized = folder:sh("ASAN_OPTIONS=help=1 runtime --version").err:find "AddressSanitizer"
+  if not is_sanitized then -- which cannot run under a cap
+    test.equal(folder:refuses("greedy.lua" .. capped).err:match "^[^;]*", "greedy.lua: not enough memory")
+  end
+end)
+
+test.case("a folder that cannot be written is an error, and its bake stays whole and usable", function()
+  local folder <close> = shell.folder { ["a.lua"] = "rope.new()" }
+  folder:run("a.lua" .. SHORT)
+  local before = folder:read "a.bake"
+  local function run_as_reader(arguments)
+    return folder:sh([[
+      chmod a+rx .. && chmod a+r * && chmod 555 . && cp -n "$(command -v runtime)" ../program
+      test "$(id -u)" = 0 && as="setpriv --reuid=65534 --regid=65534 --clear-groups"
+      $as ../program ]] .. arguments)
+  end
+  test.equal(run_as_reader("a.lua" .. SHORT), { status = 0, out = "", err = "a.bake is up to date\n" })
+  test.equal(run_as_reader("info --verify a.bake").status, 0)
+  local refusal = { status = 2, out = "", err = "a.bake: cannot write in its folder: Permission denied\n" }
+  test.equal(run_as_reader "a.lua", refusal)
+  test.equal(folder:read "a.bake", before)
+end)
+
+test.case("help is --help", function()
+  local folder <close> = shell.folder()
+  test.equal(folder:run("help").out, folder:run("--help").out)
+  test.equal(folder:run("help diff").out, folder:run("diff --help").out)
+end)

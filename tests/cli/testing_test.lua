@@ -107,3 +107,17 @@ test.case("verify passes a repeatable scene, and finds what is not", function()
   shell.contains(folder:run("verify forgets.lua", 1).out, "DIFFERENT stopped midway and resumed")
   folder:refuses("verify missing.ini", "missing.ini")
 end)
+
+test.case("checks in compute are run, and a scene cannot end the tests early", function()
+  local folder <close> = shell.folder {
+    ["a_test.lua"] = "function compute() assert(engine.frame < 100, 'too late') end",
+    ["b.ini"] = "[scene]\nscript = exits.lua\n[test]\n",
+    ["exits.lua"] = "os.exit(0)",
+    ["c_test.lua"] = "bake.run 'prints.lua'",
+    ["prints.lua"] = "rope.new() print 'ok 9'",
+  }
+  local said = folder:run("test", 1).out
+  for _, part in ipairs { "too late (at frame 100)", "os.exit cannot", "\n# ok 9\n", "1 passed, 2 failed" } do
+    shell.contains(said, part)
+  end
+end)

@@ -296,3 +296,78 @@ test.case("first_frame_reset runs reset once, ahead of the step", function()
   engine.run(2)
   test.equal(resets, 1)
 end)
+
+test.case("seeking after a step that failed computes from the start", function()
+  local line, failing
+  local function fail_at(place)
+    assert(failing ~= place, "failed")
+  end
+  engine.go(function()
+    line:push { 1, 0, 0 }
+    fail_at(engine.frame)
+  end, function()
+    line = rope.new { name = "line" }
+    fail_at "reset"
+  end)
+  engine.seek(5)
+  local straight = line:points()
+  for _, place in ipairs { "reset", 0, 3, 5 } do
+    failing = place
+    test.fails(function()
+      engine.seek(0)
+      engine.seek(5)
+    end, "failed")
+    failing = nil
+    engine.seek(5)
+    test.equal(line:points(), straight)
+  end
+end)
+
+test.case("engine.objects follows every change, and lists in evaluation order", function()
+  local function names()
+    local listed, raw = {}, 0
+    for name, object in pairs(engine.objects) do
+      listed[#listed + 1] = name
+      test.equal(rawget(engine.objects, name), object)
+    end
+    for _ in next, engine.objects do
+      raw = raw + 1
+    end
+    test.equal(raw, #listed)
+    return table.concat(listed, " ")
+  end
+  for _, name in ipairs { "c", "a", "b" } do
+    rope.new { name = name }
+  end
+  test.equal(names(), "c a b")
+  engine.step()
+  engine.objects.a:free()
+  pcall(rope.new, { name = "bad", pin = 1000 })
+  rope.new { name = "d" }
+  test.equal(names(), "c b d")
+  engine.seek(0)
+  test.equal(names(), "c a b")
+  world.reset()
+  test.equal(names(), "")
+end)
+
+test.case("draw.budget goes back with time", function()
+  engine.step()
+  draw.budget = 5
+  engine.seek(0)
+  test.equal(draw.budget, nil)
+  draw.budget = 5
+end)
+
+test.case("and a case starts without the last one's", function()
+  test.equal(draw.budget, nil)
+end)
+
+test.case("engine.set keeps the shape of a list", function()
+  for _, list in ipairs { {}, { 7 }, { { 1, 2 }, { 3, 4 } }, { "a, b", "2" } } do
+    engine.set("params.list", list)
+    test.equal(params.list, list)
+  end
+  engine.set("world.gravity", vec3(0, -1, 0))
+  test.equal(world.gravity, { 0, -1, 0 })
+end)

@@ -134,3 +134,14 @@ test.case("blending transforms keeps their size", function()
   local m = mat4.blend_trs({ { 0, 0, 0 }, quat(), 1 }, { { 2, 0, 0 }, quat.axis_angle(Z, QUARTER), 3 }, 0.5)
   test.near(m * X, { 1 + math.sqrt(2), math.sqrt(2), 0 }, 1e-14)
 end)
+
+test.case("vectors and quats serve as lists", function()
+  test.equal({ table.unpack(vec3(1, 2, 3)) }, { 1, 2, 3 })
+  test.equal({ #vec3(), #quat() }, { 3, 4 })
+  test.equal(vec3(1, 2, 3), { 1, 2, 3 })
+  for _, other in ipairs { { 1, 2, 4 }, { 1, 2 }, { 1, 2, 3, 0 }, quat(1, 2, 3, 0) } do
+    test.fails(function()
+      test.equal(vec3(1, 2, 3), other)
+    end, "expected")
+  end
+end)

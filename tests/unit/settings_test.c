@@ -47,7 +47,7 @@ START_TEST(defaults_are_those_of_the_manual)
     ck_assert(settings.scene.fps == 30 && settings.scene.frame_start == 0 && settings.scene.frame_end == 149);
     ck_assert(settings.scene.time_scale == 1 && settings.scene.scripts.count == 0 && !settings.test.golden);
     ck_assert_str_eq(settings.bake_file, "scene.bake");
-    ck_assert(settings.limits.memory > 0 && (uint64_t)settings.limits.memory < memory_installed());
+    ck_assert_int_eq(settings.limits.memory, 0);
     ck_assert(settings.export_section.type == VALUE_NIL);
 
     save("folder/walk.ini", "[test]\n[export]\n");
