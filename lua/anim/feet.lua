@@ -34,6 +34,7 @@ local DEFAULTS = { ground = false, legs = false, hips = false, contact = false, 
 local DOWN, SKY = vec3(0, -1, 0), 10000
 -- In lengths of the leg.
 local CONTACT, STRAIGHTEST, MOST_DROP, TELEPORT, NOTICEABLE = 0.012, 0.99, 0.6, 2, 1e-4
+local CROUCH, STEEPEST = 0.42, 0.6 -- the hips stay this low for each unit of grade, up to that grade
 local FASTEST = 20 -- lengths a second; a body that moves by more than this and TELEPORT has been put somewhere else
 local FOLLOWING, RISING = 14, 9 -- radians a second, of the springs that smooth the body's height and the hips'
 local FASTEST_SINKING = 0.5 -- lengths a second, that the hips carry on with when a leg stops pulling them down
@@ -151,9 +152,12 @@ local function follow_ground(self, x, z, seconds)
   level, climb = level / #state.feet, climb / #state.feet
   state.level, state.level_rate =
     settle(state.level and state.level + climb or level, state.level_rate, level, FOLLOWING, seconds)
+  local speed = seconds > 0 and sqrt((x - state.x) ^ 2 + (z - state.z) ^ 2) / seconds
+  state.grade = speed and math.abs(climb / seconds + state.level_rate) / max(speed, self.size) or state.grade
 end
 
--- The hips sink at once for a foot that bears weight or is reaching ahead, and rise again smoothly.
+-- The hips sink at once for a foot that bears weight or is reaching ahead, and rise again smoothly. On a climb
+-- or a descent they stay about as low as the next step will need.
 local function sink_hips(self, floor, seconds)
   local state, needed = self.state, 0
   for i, foot in ipairs(state.feet) do
@@ -164,7 +168,8 @@ local function sink_hips(self, floor, seconds)
     end
   end
   needed = min(needed, MOST_DROP * self.size)
-  local drop, rate = settle(state.drop, state.drop_rate, needed, RISING, seconds)
+  local crouch = CROUCH * min(state.grade, STEEPEST) * self.size
+  local drop, rate = settle(state.drop, state.drop_rate, max(needed, crouch), RISING, seconds)
   if drop < needed then
     drop, rate = needed, seconds > 0 and min((needed - state.drop) / seconds, FASTEST_SINKING * self.size) or 0
   end
@@ -209,7 +214,7 @@ local function start(self, x, z)
     started[i] = footing.start(self.ground, leg, leg.mark, contact_of(self, leg))
   end
   state.feet, state.x, state.z = started, x, z
-  state.level, state.level_rate, state.drop, state.drop_rate = false, 0, 0, 0
+  state.level, state.level_rate, state.grade, state.drop, state.drop_rate = false, 0, 0, 0, 0
 end
 
 local function step(self, x, z)

@@ -38,7 +38,8 @@ local function build(s, options, colors)
   end
   for _, part in ipairs(body.PARTS) do
     local surface = body.surfaces[part]
-    local shape = mesh.new { positions = surface.positions, triangles = surface.triangles, color = colors[part] }
+    local shape =
+      mesh.new { positions = surface.positions, triangles = surface.triangles, color = colors[part], smooth = true }
     s:skin(shape, { weights = surface.weights })
   end
   for _, original in ipairs(clips) do

@@ -53,6 +53,7 @@ function Mesh:free() end
 ---@field positions Vec3Like[] At least one point.
 ---@field triangles? integer[][] Index triples, anticlockwise seen from outside. Default: none.
 ---@field edges? integer[][] Index pairs. Default: none.
+---@field smooth? boolean Whether it has normals, which round it off at shared points. Default false.
 
 ---@class MeshFileOptions: MeshOptions
 ---@field file string A model file, relative to the script.

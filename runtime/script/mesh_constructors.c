@@ -2,6 +2,7 @@
 #include "anim/mesh_edit.h"
 #include "anim/primitives.h"
 #include "core/limit.h"
+#include "core/memory.h"
 #include "engine/mesh_kind.h"
 #include "engine/model_cache.h"
 #include "script/mesh_module.h"
@@ -35,6 +36,7 @@ static int finish_mesh(lua_State *L, MeshDefinition *definition, const char *sub
 typedef struct ShapeDefinition {
     MeshDefinition mesh;
     Value positions, triangles, edges;
+    bool smooth;
     const char *file;
     Vec3 size;
     double radius, length, cell;
@@ -105,18 +107,28 @@ static bool read_lists(const ShapeDefinition *shape, Mesh **mesh, Error *error)
            read_corners(&edges, "edges", 2, *mesh, (*mesh)->edges, error);
 }
 
+static bool add_normals(Mesh *mesh, Error *error)
+{
+    if (!(mesh->normals = NEW(Float3, mesh->vertex_count, error)))
+        return false;
+    mesh_compute_normals(mesh, mesh->positions, NULL, mesh->normals);
+    return true;
+}
+
 static int make_from_lists(lua_State *L)
 {
     static const Option rows[] = {
         OPTION(ShapeDefinition, positions, VALUE, "a list of points", .flags = OPTION_REQUIRED),
         OPTION(ShapeDefinition, triangles, VALUE, "a list of index triples, anticlockwise seen from outside"),
         OPTION(ShapeDefinition, edges, VALUE, "a list of index pairs"),
+        OPTION(ShapeDefinition, smooth, BOOLEAN, "whether it has normals, which round it off at shared points"),
     };
     static const OptionTable options = SHAPE_OPTIONS(rows);
     ShapeDefinition shape;
     Error error;
     check_options(L, 1, &options, "mesh.new", &shape);
-    if (!read_lists(&shape, &push_empty_mesh(L)->mesh, &error))
+    Mesh **mesh = &push_empty_mesh(L)->mesh;
+    if (!read_lists(&shape, mesh, &error) || (shape.smooth && !add_normals(*mesh, &error)))
         raise_message(L, "mesh.new: %s", error.message);
     return finish_mesh(L, &shape.mesh, "mesh.new", &error);
 }
