@@ -137,6 +137,16 @@ bool inputs_note(Inputs *inputs, InputKind kind, const char *name, Error *error)
     return note(inputs, kind, name, NULL, error);
 }
 
+bool inputs_have_file(const Inputs *inputs, const char *path)
+{
+    for (int i = 0; i < inputs->count; i++) {
+        const Input *input = &inputs->items[i];
+        if (input->kind == INPUT_FILE && !hash_is_zero(input->hash) && file_is_same(path, input->name))
+            return true;
+    }
+    return false;
+}
+
 const Input *inputs_first_changed(const Inputs *inputs, bool incidental_counts)
 {
     for (int i = 0; i < inputs->count; i++) {

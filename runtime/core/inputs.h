@@ -40,6 +40,9 @@ bool inputs_note(Inputs *inputs, InputKind kind, const char *name, Error *error)
 /* Of a file's identity, size and date: it moves whenever the contents do, and costs far less. */
 Hash input_stamp(const char *path);
 
+/* Whether the file at `path` is one whose contents were read, under any name. */
+bool inputs_have_file(const Inputs *inputs, const char *path);
+
 /* The first input that is not as it was logged, or else the first that cannot be tracked; or NULL. */
 const Input *inputs_first_changed(const Inputs *inputs, bool incidental_counts);
 

@@ -18,8 +18,15 @@ void engine_free(Engine *engine)
     buffer_free(&engine->origin);
 }
 
+static void rewind_store(const Engine *engine)
+{
+    if (engine->store.rewind)
+        engine->store.rewind(engine->store.context);
+}
+
 void engine_clear(Engine *engine)
 {
+    rewind_store(engine);
     stage_clear(&engine->stage);
     records_clear(&engine->records);
     frame_clear(&engine->frame);
@@ -181,6 +188,7 @@ static bool go_back(Engine *engine, Error *error)
     if (!restore_state(engine, &origin, error))
         return false;
     engine->spoiled = false;
+    rewind_store(engine);
     engine->animations.rewind(engine->animations.context);
     return !engine->edit || engine->edit(engine->edit_context, error);
 }

@@ -47,6 +47,7 @@ typedef struct FrameStore {
     bool (*wants)(void *context, int number); /* only the first, or the one after the last saved */
     bool (*save)(void *context, const Frame *frame, Error *error);
     bool (*after_step)(void *context, Error *error); /* when the engine's state may be saved */
+    void (*rewind)(void *context);                   /* time has gone back, so the next `open` starts the bake again */
 } FrameStore;
 
 typedef enum Phase {

@@ -25,14 +25,21 @@ static BakeHeader make_header(const Recording *recording)
 static bool open_store(void *context, Error *error)
 {
     Recording *recording = context;
-    if (!recording->path || recording->writing || recording->checked)
+    if (!recording->path || (recording->writing && !recording->rewound) || recording->checked)
         return true;
+    recording->rewound = false;
     const BakeHeader header = make_header(recording);
     recording->writing = recording_claim(recording, error) && bake_writer_start(recording->writer, &header, error);
     recording->next_frame = header.frame_start;
     recording->committed_frame = header.frame_start - 1;
     recording->commit_due = clock_seconds() + COMMIT_SECONDS;
     return recording->writing;
+}
+
+static void rewind_store(void *context)
+{
+    Recording *recording = context;
+    recording->rewound = recording->writing;
 }
 
 static bool wants_frame(void *context, int number)
@@ -124,8 +131,12 @@ static bool after_step(void *context, Error *error)
 void recording_attach(Recording *recording, Engine *engine, const char *path, bool plain)
 {
     *recording = (Recording){.engine = engine, .path = path, .plain = plain, .last_frame = engine->timeline.frame_end};
-    engine->store = (FrameStore){
-        .context = recording, .open = open_store, .wants = wants_frame, .save = save_frame, .after_step = after_step};
+    engine->store = (FrameStore){.context = recording,
+                                 .open = open_store,
+                                 .wants = wants_frame,
+                                 .save = save_frame,
+                                 .after_step = after_step,
+                                 .rewind = rewind_store};
 }
 
 bool recording_replay(Recording *recording, const char *source, Error *error)

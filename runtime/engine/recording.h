@@ -17,6 +17,7 @@ typedef struct Recording {
 
     BakeWriter *writer; /* NULL until the path is claimed */
     bool writing;
+    bool rewound; /* the frames so far are of a past that has been undone */
     int next_frame, committed_frame;
     double commit_due;
     Buffer provenance, checkpoint;

@@ -44,12 +44,14 @@ static bool is_whole(const Earlier *earlier, const Engine *engine, Buffer *why)
     return bake_check(earlier->reader, engine->stage.host, &error) || refuse(why, error.message);
 }
 
-bool bake_is_fresh(const char *path, const Engine *engine, Hash *digest, Buffer *why)
+bool bake_is_fresh(const char *path, Engine *engine, Hash *digest, Buffer *why)
 {
+    Error error;
     Earlier earlier = {0};
-    const bool fresh = open_earlier(&earlier, path, engine, REUSE_WHOLE, why) &&
-                       (bake_info(earlier.reader)->complete || refuse(why, "it is not finished")) &&
-                       is_whole(&earlier, engine, why);
+    const bool fresh =
+        open_earlier(&earlier, path, engine, REUSE_WHOLE, why) &&
+        (bake_info(earlier.reader)->complete || refuse(why, "it is not finished")) && is_whole(&earlier, engine, why) &&
+        (provenance_inherit(buffer_bytes(&earlier.provenance), engine, &error) || refuse(why, error.message));
     if (fresh)
         *digest = bake_info(earlier.reader)->digest;
     earlier_free(&earlier);

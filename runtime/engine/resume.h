@@ -3,9 +3,9 @@
 
 #include "engine/recording.h"
 
-/* Whether the bake at `path` is this scene's, finished and whole; then `digest` is its digest. If not, `why` gets the
- * reason, or is left empty where there is no bake. */
-bool bake_is_fresh(const char *path, const Engine *engine, Hash *digest, Buffer *why);
+/* Whether the bake at `path` is this scene's, finished and whole; then `digest` is its digest, and its inputs are
+ * the engine's. If not, `why` gets the reason, or is left empty where there is no bake. */
+bool bake_is_fresh(const char *path, Engine *engine, Hash *digest, Buffer *why);
 
 typedef enum ResumeOutcome {
     RESUME_NOTHING,  /* the engine is untouched, and starts from the first frame */

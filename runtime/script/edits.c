@@ -112,6 +112,26 @@ static bool adopt(Session *session, const Edit *edit, bool *done, Error *error)
                        script_protect(&session->script, set_parameter, (void *)edit, error));
 }
 
+/* A test cannot reload itself, and has no need to for the rate or the range of frames that have not begun. */
+static bool retime(Session *session, const Edit *edit)
+{
+    Engine *engine = &session->engine;
+    Timeline *timeline = &engine->timeline;
+    const SceneSettings *scene = &session->settings.scene;
+    const bool is_timing = text_equal_ignoring_case(edit->key, "fps") ||
+                           text_equal_ignoring_case(edit->key, "frame_start") ||
+                           text_equal_ignoring_case(edit->key, "frame_end");
+    if (section_find(edit->section) != SECTION_SCENE || !is_timing || !session->loading || engine->store.open ||
+        engine->origin.size > 0)
+        return false;
+    timeline->fps = scene->fps;
+    timeline->frame = timeline->frame_start = scene->frame_start;
+    timeline->frame_end = scene->frame_end;
+    engine->stage.time = timeline_time(timeline);
+    engine_reseed(engine);
+    return true;
+}
+
 bool session_set(Session *session, const char *key, const Value *value, Error *error)
 {
     if (session->engine.phase != PHASE_IDLE)
@@ -124,7 +144,7 @@ bool session_set(Session *session, const char *key, const Value *value, Error *e
         return false;
     session->edits[session->edit_count++] = edit;
     bool done;
-    if (adopt(session, &edit, &done, error) && (done || session_reload(session, error)))
+    if (adopt(session, &edit, &done, error) && (done || retime(session, &edit) || session_reload(session, error)))
         return true;
     session->edit_count--;
     return false;

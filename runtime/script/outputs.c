@@ -22,46 +22,70 @@ bool outputs_wanted(const RunRequest *request, const Settings *settings)
                                     (settings->export_section.type != VALUE_NIL && !request->preview));
 }
 
-static bool write_exports(const RunRequest *request, const Settings *settings, BakeReader *reader, const Host *host,
-                          Arena *arena, Error *error)
+typedef struct Outputs {
+    const RunRequest *request;
+    const Engine *engine;
+    BakeReader *reader;
+    Arena arena;
+} Outputs;
+
+static bool check_not_input(const Outputs *outputs, const char *path, Error *error)
 {
+    return !inputs_have_file(outputs->engine->stage.inputs, path) ||
+           error_set(error,
+                     "%s: the scene reads this file, so it will not be overwritten; give the output another name",
+                     path);
+}
+
+/* This variant's path for an output. A .gltf has a .bin beside it, and a .pc2 an .obj. */
+static const char *choose_path(Outputs *outputs, const char *named, Error *error)
+{
+    const char *path = path_with_variant(&outputs->arena, named, outputs->request->variant, error);
+    if (!path || !check_not_input(outputs, path, error))
+        return NULL;
+    const char *other = path_has_extension(path, ".gltf") ? ".bin" : path_has_extension(path, ".pc2") ? ".obj" : NULL;
+    if (!other)
+        return path;
+    const char *beside =
+        arena_format(&outputs->arena, error, "%.*s%s", (int)(path_extension(path) - path), path, other);
+    return beside && check_not_input(outputs, beside, error) ? path : NULL;
+}
+
+static bool write_exports(Outputs *outputs, Error *error)
+{
+    const Host *host = outputs->engine->stage.host;
     ExportSection exports;
-    if (!export_section_read(&settings->export_section, arena, &exports, error))
+    if (!export_section_read(&outputs->engine->settings->export_section, &outputs->arena, &exports, error))
         return false;
-    for (int i = 0; !request->preview && i < exports.files.count; i++) {
-        const char *path = path_with_variant(arena, exports.files.paths[i], request->variant, error);
-        if (!path || !export_bake(reader, path, &exports.settings, host, error))
+    for (int i = 0; !outputs->request->preview && i < exports.files.count; i++) {
+        const char *path = choose_path(outputs, exports.files.paths[i], error);
+        if (!path || !export_bake(outputs->reader, path, &exports.settings, host, error))
             return false;
         host_log(host, LOG_NOTE, "wrote %s", path);
     }
     return true;
 }
 
-static bool write_pictures(const RunRequest *request, const Settings *settings, BakeReader *reader, const Host *host,
-                           Arena *arena, Error *error)
+static bool write_pictures(Outputs *outputs, Error *error)
 {
+    const Host *host = outputs->engine->stage.host;
     RenderSection render;
-    if (!render_section_read(&settings->render_section, arena, &render, error))
+    if (!render_section_read(&outputs->engine->settings->render_section, &outputs->arena, &render, error))
         return false;
     for (int i = 0; i < render.files.count; i++) {
-        const char *path = path_with_variant(arena, render.files.paths[i], request->variant, error);
-        if (!path || !render_bake(reader, path, &render.settings, host, error))
+        const char *path = choose_path(outputs, render.files.paths[i], error);
+        if (!path || !render_bake(outputs->reader, path, &render.settings, host, error))
             return false;
         host_log(host, LOG_NOTE, "wrote %s", path);
     }
     return true;
 }
 
-bool outputs_write(const RunRequest *request, const Settings *settings, const char *bake, const Host *host,
-                   Error *error)
+bool outputs_write(const RunRequest *request, const Engine *engine, const char *bake, Error *error)
 {
-    BakeReader *reader = bake_open(bake, error);
-    if (!reader)
-        return false;
-    Arena arena = {0};
-    const bool done = write_exports(request, settings, reader, host, &arena, error) &&
-                      write_pictures(request, settings, reader, host, &arena, error);
-    arena_free(&arena);
-    bake_close(reader);
+    Outputs outputs = {.request = request, .engine = engine, .reader = bake_open(bake, error)};
+    const bool done = outputs.reader && write_exports(&outputs, error) && write_pictures(&outputs, error);
+    arena_free(&outputs.arena);
+    bake_close(outputs.reader);
     return done;
 }

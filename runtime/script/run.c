@@ -144,7 +144,7 @@ static bool bake(Run *run, Error *error)
 
 static bool run_open(Run *run, Error *error)
 {
-    const Engine *engine = &run->session->engine;
+    Engine *engine = &run->session->engine;
     if (may_reuse(run) && bake_is_fresh(run->bake, engine, &run->result->digest, &run->why)) {
         run->result->outcome = RUN_UP_TO_DATE;
         run->result->frame_count = engine->timeline.frame_end - engine->timeline.frame_start + 1;
@@ -157,8 +157,8 @@ static bool run_open(Run *run, Error *error)
         run->request->report(run->host, run->result);
     if (!outputs_wanted(run->request, &run->session->settings))
         return true;
-    stage_clear(&run->session->engine.stage); /* the outputs need the bake alone, and may need the room */
-    return outputs_write(run->request, &run->session->settings, run->bake, run->host, error);
+    stage_clear(&engine->stage); /* the outputs need the bake alone, and may need the room */
+    return outputs_write(run->request, engine, run->bake, error);
 }
 
 bool run_scene(const RunRequest *request, const Host *host, RunResult *result, Error *error)

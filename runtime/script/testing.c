@@ -32,6 +32,20 @@ static void start_afresh(lua_State *L)
     drop_all_animations(L);
 }
 
+/* A file of tests that is run as a script has a bake, in which the frames of its cases do not belong. */
+static bool call_without_bake(lua_State *L, int handler)
+{
+    Engine *engine = engine_of(L);
+    const FrameStore store = engine->store;
+    const char *bake_file = engine->bake_file;
+    engine->store = (FrameStore){0};
+    engine->bake_file = NULL;
+    const int status = lua_pcall(L, 0, 0, handler);
+    engine->store = store;
+    engine->bake_file = bake_file;
+    return status == LUA_OK;
+}
+
 /* Outside `runtime test` there is nobody to report to, so a failure ends the script. */
 static int run_case(lua_State *L)
 {
@@ -48,7 +62,7 @@ static int run_case(lua_State *L)
     lua_pushcfunction(L, add_traceback);
     lua_pushvalue(L, BODY);
     const double start = clock_seconds();
-    const char *failure = lua_pcall(L, 0, 0, HANDLER) == LUA_OK ? NULL : luaL_tolstring(L, -1, NULL);
+    const char *failure = call_without_bake(L, HANDLER) ? NULL : luaL_tolstring(L, -1, NULL);
     if (!host_continue(host_of(L), &error))
         raise_error(L, &error);
     if (failure && !tests)

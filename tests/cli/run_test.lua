@@ -226,3 +226,28 @@ test.case("help is --help", function()
   test.equal(folder:run("help").out, folder:run("--help").out)
   test.equal(folder:run("help diff").out, folder:run("diff --help").out)
 end)
+
+test.case("frames that a script has undone are not in its bake", function()
+  local kept = "rope.new() world.gravity = { 0, 1, 0 }"
+  local folder <close> = shell.folder {
+    ["straight.lua"] = kept,
+    ["back.lua"] = "rope.new() engine.run(3) engine.seek(0) world.gravity = { 0, 1, 0 }",
+    ["case.lua"] = "require('anim.test').case('', function() soft.blob() engine.run(3) end) " .. kept,
+  }
+  for _, name in ipairs { "straight", "back", "case" } do
+    folder:run(name .. ".lua" .. SHORT)
+    folder:run("diff straight.bake " .. name .. ".bake")
+  end
+end)
+
+test.case("an output never replaces an input, even when the bake is up to date", function()
+  local folder <close> = shell.folder { ["a.ini"] = "[scene]\nframe_end = 1\n[rope line]" }
+  folder:run "a.ini --set export.file=rig.gltf"
+  folder:write("b.ini", "[scene]\nframe_end = 1\n[skeleton rig]\nfile = rig.gltf")
+  folder:sh "cp rig.gltf model.gltf"
+  local model, buffer = folder:read "rig.gltf", folder:read "rig.bin"
+  folder:refuses("b.ini --set export.file=rig.gltf", "baked b.bake", "rig.gltf: the scene reads this file")
+  folder:refuses("b.ini --set export.file=./rig.gltf", "up to date", "rig.gltf: the scene reads this file")
+  folder:refuses("b.ini --set rig.file=model.gltf --set export.file=rig.gltf", "rig.bin: the scene reads this file")
+  test.equal({ folder:read "rig.gltf", folder:read "rig.bin" }, { model, buffer })
+end)
