@@ -3,6 +3,7 @@
 
 #include "bake/frame_codec.h"
 #include "bake/store.h"
+#include "core/file.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -41,6 +42,14 @@ static bool check_last_frame(BakeReader *reader, Error *error)
            store_get_hashes(reader->store, info->frame_end, &hashes, error);
 }
 
+static void mention_partial(BakeReader *reader, Error *error)
+{
+    Error ignored;
+    const char *partial = arena_format(&reader->arena, &ignored, "%s" BAKE_PARTIAL_SUFFIX, reader->path);
+    if (partial && !file_exists(reader->path) && file_exists(partial))
+        error_format_after(error, "; a run that has not finished has its frames in %s", partial);
+}
+
 BakeReader *bake_open(const char *path, Error *error)
 {
     BakeReader *reader = NEW(BakeReader, 1, error);
@@ -50,6 +59,8 @@ BakeReader *bake_open(const char *path, Error *error)
     if (!reader->path || !open_store(reader, error) ||
         !store_get_summary(reader->store, &reader->arena, &reader->info, error) || !check_last_frame(reader, error)) {
         error_format_before(error, "%s: ", path);
+        if (reader->path)
+            mention_partial(reader, error);
         bake_close(reader);
         return NULL;
     }

@@ -28,26 +28,32 @@ typedef struct Search {
     Arena *arena;
 } Search;
 
-/* A scene that cannot be read must not drop out of the tests unseen, so it counts where it seems to be one. */
+/* Whether the file has a [test] section or its key, or cannot be read to find out. */
+static bool may_be_tested(const char *path)
+{
+    Error ignored;
+    Buffer text = {0};
+    const bool read = file_read(path, &text, &ignored);
+    size_t kept = 0; /* without zeros and spaces, it also reads in UTF-16 and as "[ test ]" */
+    for (size_t at = 0; at < text.size; at++)
+        if (text.data[at] > ' ')
+            text.data[kept++] = text.data[at];
+    buffer_truncate(&text, kept);
+    const bool tested = !read || strcasestr(buffer_text(&text), "[test") || strcasestr(buffer_text(&text), "golden=");
+    buffer_free(&text);
+    return tested;
+}
+
+/* A scene that does not load must not drop out of the tests unseen, so it counts where it may be one. */
 static bool is_tested_scene(const char *path)
 {
     Error ignored;
     Settings settings;
     Inputs files = {0};
-    Buffer text = {0};
     const bool loaded = settings_load(&settings, path, (Overrides){0}, &files, &ignored);
     bool tested = loaded && settings.test.golden;
-    for (int i = 0; !loaded && i < files.count; i++) {
-        size_t kept = 0; /* without zeros and spaces, it also reads in UTF-16 and as "[ test ]" */
-        if (!file_read(files.items[i].name, &text, &ignored))
-            continue;
-        for (size_t at = 0; at < text.size; at++)
-            if (text.data[at] > ' ')
-                text.data[kept++] = text.data[at];
-        buffer_truncate(&text, kept);
-        tested |= strcasestr(buffer_text(&text), "[test") != NULL;
-    }
-    buffer_free(&text);
+    for (int i = 0; !loaded && !tested && i < files.count; i++)
+        tested = may_be_tested(files.items[i].name);
     inputs_free(&files);
     settings_free(&settings);
     return tested;

@@ -128,6 +128,9 @@ static bool bake(Run *run, Error *error)
     if (!session_load(run->session, error))
         return keep_frames(run, error);
     if (has_nothing_to_bake(run)) {
+        if (run->keeps_bake && bake_recognize(run->bake))
+            host_log(run->host, LOG_WARNING, "%s made nothing to bake, so %s is still an earlier run's",
+                     run->request->path, run->bake);
         run->result->bake_file[0] = '\0';
         return true;
     }

@@ -254,11 +254,11 @@ test.case("a copied project does not answer for the files of the original", func
   shell.contains(said, "baking again")
 end)
 
-local HOOKS = "function get_frame_state() return {} end function set_frame_state() end\n"
+local NO_STATE = "function get_frame_state() return {} end function set_frame_state() end\n"
 
 -- Returns what the run that extended the bake said.
 local function extends_alike(script)
-  local folder <close> = shell.folder { ["s.ini"] = SCENE, ["a.lua"] = HOOKS .. script }
+  local folder <close> = shell.folder { ["s.ini"] = SCENE, ["a.lua"] = NO_STATE .. script }
   folder:run "s.ini"
   local said = folder:run("s.ini --set scene.frame_end=39").err
   folder:run "s.ini --set scene.frame_end=39 -o straight.bake"

@@ -251,3 +251,12 @@ test.case("an output never replaces an input, even when the bake is up to date",
   folder:refuses("b.ini --set rig.file=model.gltf --set export.file=rig.gltf", "rig.bin: the scene reads this file")
   test.equal({ folder:read "rig.gltf", folder:read "rig.bin" }, { model, buffer })
 end)
+
+test.case("a bake that is not this script's, or not there yet, is pointed out", function()
+  local folder <close> = shell.folder { ["a.lua"] = "function compute() assert(engine.frame < 5) end" }
+  folder:refuses "a.lua"
+  folder:refuses("info a.bake", "has its frames in a.bake.partial")
+  folder:run("a.lua" .. SHORT)
+  folder:write("a.lua", "function compoote() end")
+  shell.contains(folder:run("a.lua -q").err, "a.lua made nothing to bake, so a.bake is still an earlier run's")
+end)

@@ -121,3 +121,16 @@ test.case("checks in compute are run, and a scene cannot end the tests early", f
     shell.contains(said, part)
   end
 end)
+
+test.case("a broken scene does not drop out of the tests, and other programs' files are left alone", function()
+  local folder <close> = shell.folder {
+    ["included.ini"] = "[scene]\ninclude = gone/base.ini",
+    ["mistyped.ini"] = "[tset]\ngolden = a.bake",
+    ["other.ini"] = "[flake8]\nselect = E",
+  }
+  folder:sh "ln -s gone.ini dangling.ini"
+  local said = folder:run("test", 1).out
+  for _, part in ipairs { "dangling.ini", "included.ini", "mistyped.ini", "0 passed, 3 failed" } do
+    shell.contains(said, part)
+  end
+end)
