@@ -33,10 +33,10 @@ local min, max, sqrt = math.min, math.max, math.sqrt
 local DEFAULTS = { ground = false, legs = false, hips = false, contact = false, follow = true, weight = 1 }
 local DOWN, SKY = vec3(0, -1, 0), 10000
 -- In lengths of the leg.
-local CONTACT, STRAIGHTEST, MOST_DROP, TELEPORT, NOTICEABLE = 0.012, 0.99, 0.6, 2, 1e-4
+local CONTACT, STRAIGHTEST, MOST_DROP, TELEPORT, NOTICEABLE = 0.012, 0.99, 0.7, 2, 1e-4
 local CROUCH, STEEPEST = 0.42, 0.6 -- the hips stay this low for each unit of grade, up to that grade
 local FASTEST = 20 -- lengths a second; a body that moves by more than this and TELEPORT has been put somewhere else
-local FOLLOWING, RISING = 14, 9 -- radians a second, of the springs that smooth the body's height and the hips'
+local FOLLOWING, RISING = 20, 9 -- radians a second, of the springs that smooth the body's height and the hips'
 local FASTEST_SINKING = 0.5 -- lengths a second, that the hips carry on with when a leg stops pulling them down
 
 local getters, setters = {}, {}
@@ -163,8 +163,9 @@ local function sink_hips(self, floor, seconds)
   for i, foot in ipairs(state.feet) do
     local mark = self.legs[i].mark
     local x, z = mark.goal_x - mark.hip_x, mark.goal_z - mark.hip_z
-    if foot.planted or x * foot.way_x + z * foot.way_z >= 0 then
-      needed = max(needed, floor + mark.hip_y - mark.goal_y - sqrt(max(mark.reach ^ 2 - x * x - z * z, 0)))
+    if foot.planted or x * state.way_x + z * state.way_z >= 0 then
+      local lowest = mark.goal_y + (mark.lift - foot.sink) / 2 -- a foot that is high in the air may fall short
+      needed = max(needed, floor + mark.hip_y - lowest - sqrt(max(mark.reach ^ 2 - x * x - z * z, 0)))
     end
   end
   needed = min(needed, MOST_DROP * self.size)
@@ -213,7 +214,7 @@ local function start(self, x, z)
   for i, leg in ipairs(self.legs) do
     started[i] = footing.start(self.ground, leg, leg.mark, contact_of(self, leg))
   end
-  state.feet, state.x, state.z = started, x, z
+  state.feet, state.x, state.z, state.way_x, state.way_z = started, x, z, 0, 0
   state.level, state.level_rate, state.grade, state.drop, state.drop_rate = false, 0, 0, 0, 0
 end
 
@@ -227,11 +228,17 @@ local function step(self, x, z)
   end
   for i, leg in ipairs(self.legs) do
     if seconds > 0 then
+      if #self.legs == 2 then
+        footing.guess_stride(leg, state.feet[i], state.feet[3 - i])
+      end
       footing.advance(self.ground, leg, state.feet[i], leg.mark, contact_of(self, leg), seconds, moved / seconds)
     end
     carry(leg.mark, state.feet[i])
   end
   follow_ground(self, x, z, seconds)
+  if seconds > 0 then
+    state.way_x, state.way_z = x - state.x, z - state.z
+  end
   state.time, state.x, state.z = engine.time, x, z
   return seconds
 end

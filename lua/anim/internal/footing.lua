@@ -10,19 +10,34 @@ local abs, min, max, sqrt = math.abs, math.min, math.max, math.sqrt
 local RESTING_SPEED = 0.35 -- a foot slower than this, and SLIP of the body's speed, may be bearing weight
 local SLIP = 0.5
 local RISING_SPEED = 0.04 -- a foot that moves and rises faster than this is leaving
+local TOUCHING = 0.1 -- of the contact height
 local HYSTERESIS = 1.3
-local MOST_SHIFT, MOST_TWIST = 0.35, 0.8 -- past them a planted foot is dragged
-local FORESIGHT = 0.2 -- seconds
+local MOST_SLIP, MOST_TWIST = 0.15, 0.8 -- past the search's range and these, a planted foot is dragged
+local FORESIGHT, MOMENT = 0.2, 0.05 -- seconds; a foot that will stop by itself in a moment is left to
+local SMOOTHING = 0.025 -- seconds; over less, a foot's slowing is only that of the clip's keys
 local LEAST_BRAKING, USUAL_BRAKING = 0.35, 0.6 -- how far a foot goes on, over how far even slowing would take it
 local FLATNESS, STEEPEST = 0.015, 1.2 -- of ground that takes a whole sole
 local MARGINS = { 0.2, 0.12, 0.06, 0.02 } -- to keep from a riser, the best first
-local SEARCH_STEP, SEARCH_STEPS = 0.025, 10
+local EDGE = 0.25 -- the share of that margin to keep from a drop
+local SEARCH_STEP, MOST_SEARCH_STEPS = 0.025, 64
+local SEARCH_RANGE = 0.7 -- in lengths of the foot
+local EARLY = 0.02 -- how far before its landing a foot should be lined up for it
+local APPROACH = 1 -- the steepest way down to a landing; a heel grazes an edge rather than land late
+local SHORTEST_STRIDE = 0.3 -- less is a shuffle, which says nothing of the next
 local HALF_WIDTH = 0.05
 local CLIMB_SAMPLES = 4
-local SLOWEST_CORRECTION, CORRECTION = 1.2, 0.6 -- the speed of a change: this, and this share of the foot's own
+local SLOWEST_CORRECTION, CORRECTION = 1.2, 0.8 -- the speed of a change: this, and this share of the foot's own
 
 local function clamp(value, limit)
   return max(-limit, min(value, limit))
+end
+
+local function search_range(leg)
+  return SEARCH_RANGE * (leg.tip - leg.heel)
+end
+
+local function most_shift(leg)
+  return search_range(leg) + MOST_SLIP * leg.length
 end
 
 local function wrapped(angle)
@@ -46,6 +61,11 @@ local function sole_at(ground, leg, x, z, forward_x, forward_z, margin)
   local back, front = leg.heel - margin * leg.length, leg.tip + margin * leg.length
   local fits = ground(x + forward_x * back, z + forward_z * back) < height + slope * back + 2 * tolerance
     and ground(x + forward_x * front, z + forward_z * front) < height + slope * front + 2 * tolerance
+  if fits and margin > 0 then
+    back, front = leg.heel - EDGE * margin * leg.length, leg.ball + EDGE * margin * leg.length
+    fits = ground(x + forward_x * back, z + forward_z * back) > height + slope * back - 2 * tolerance
+      and ground(x + forward_x * front, z + forward_z * front) > height + slope * front - 2 * tolerance
+  end
   return height, slope, fits
 end
 
@@ -63,17 +83,17 @@ end
 -- The nearest place to (x, z) where the sole fits, and whether that took a search. A foot keeps to a place that it has
 -- found while that stays near.
 local function foothold(ground, leg, foot, x, z, forward_x, forward_z)
-  local step = SEARCH_STEP * leg.length
   if foot.has_hold then
     local along = (foot.hold_x - x) * forward_x + (foot.hold_z - z) * forward_z
     local kept_x, kept_z = x + forward_x * along, z + forward_z * along
-    local is_near = abs(along) <= step * SEARCH_STEPS * HYSTERESIS
+    local is_near = abs(along) <= most_shift(leg)
     if is_near and select(3, sole_at(ground, leg, kept_x, kept_z, forward_x, forward_z)) then
       return kept_x, kept_z, true
     end
   end
   for _, margin in ipairs(MARGINS) do
-    for try = 1, 2 * SEARCH_STEPS + 1 do
+    local step = min(SEARCH_STEP, margin / 2) * leg.length
+    for try = 1, 2 * min(math.ceil(search_range(leg) / step), MOST_SEARCH_STEPS) + 1 do
       local along = try // 2 * (try % 2 == 0 and -step or step)
       if
         select(3, sole_at(ground, leg, x + forward_x * along, z + forward_z * along, forward_x, forward_z, margin))
@@ -93,7 +113,7 @@ end
 
 local function stand(ground, leg, foot, mark, most)
   local x, z = foot.anchor_x - mark.x, foot.anchor_z - mark.z
-  local kept = min(1, MOST_SHIFT * leg.length / max(sqrt(x * x + z * z), 1e-30))
+  local kept = min(1, most_shift(leg) / max(sqrt(x * x + z * z), 1e-30))
   foot.shift_x, foot.shift_z = x * kept, z * kept
   foot.twist = clamp(wrapped(foot.anchor_heading - mark.heading), MOST_TWIST)
   plant(foot, mark)
@@ -136,7 +156,8 @@ end
 local function swing(ground, leg, foot, mark, seconds, speed, remaining, most)
   local moved, forward_x, forward_z = speed * seconds, math.sin(mark.heading), math.cos(mark.heading)
   local is_moving = speed > RESTING_SPEED * leg.length
-  local share = is_moving and moved / (moved + remaining) or seconds / (seconds + FORESIGHT / 2)
+  local spare = max(remaining - EARLY * leg.length, 0)
+  local share = is_moving and moved / (moved + spare) or seconds / (seconds + FORESIGHT / 2)
   local x, z = mark.x + foot.way_x * remaining, mark.z + foot.way_z * remaining
   foot.hold_x, foot.hold_z, foot.has_hold = foothold(ground, leg, foot, x, z, forward_x, forward_z)
   local height, slope_x, slope_z = plane_at(ground, leg, foot.hold_x, foot.hold_z, forward_x, forward_z)
@@ -145,7 +166,9 @@ local function swing(ground, leg, foot, mark, seconds, speed, remaining, most)
   foot.slope_x = foot.slope_x + (slope_x - foot.slope_x) * share
   foot.slope_z = foot.slope_z + (slope_z - foot.slope_z) * share
   foot.twist, foot.sink = foot.twist * (1 - share), min(foot.sink * (1 - share), mark.lift)
-  local least = clearance(ground, leg, foot, mark, moved, min(remaining, speed * FORESIGHT), forward_x, forward_z)
+  local to_go = (foot.hold_x - mark.x - foot.shift_x) * foot.way_x + (foot.hold_z - mark.z - foot.shift_z) * foot.way_z
+  local least = clearance(ground, leg, foot, mark, moved, max(0, min(to_go, speed * FORESIGHT)), forward_x, forward_z)
+  least = is_moving and min(least, height + APPROACH * spare) or least
   local steep = abs(foot.slope_x * foot.way_x + foot.slope_z * foot.way_z) * moved
   foot.height = foot.height + clamp(max((height - foot.height) * share, least - foot.height), most + steep)
 end
@@ -154,7 +177,7 @@ end
 ---@param ground fun(x: number, z: number): number
 ---@param contact number the lift below which a foot may bear weight
 function footing.start(ground, leg, mark, contact)
-  local foot = { x = mark.x, z = mark.z, speed = 0, way_x = 0, way_z = 0, twist = 0, planted = false }
+  local foot = { x = mark.x, z = mark.z, speed = 0, slowing = 0, way_x = 0, way_z = 0, twist = 0, planted = false }
   local forward_x, forward_z = math.sin(mark.heading), math.cos(mark.heading)
   local x, z = foothold(ground, leg, foot, mark.x, mark.z, forward_x, forward_z)
   foot.lift, foot.stride, foot.left_x, foot.left_z = mark.lift, false, false, false
@@ -167,13 +190,24 @@ function footing.start(ground, leg, mark, contact)
   return foot
 end
 
-local function land(foot, mark, most)
-  if foot.has_hold then
+local function land(ground, leg, foot, mark, most)
+  local x, z, forward_x, forward_z =
+    mark.x + foot.shift_x, mark.z + foot.shift_z, math.sin(mark.heading), math.cos(mark.heading)
+  if foot.has_hold and not select(3, sole_at(ground, leg, x, z, forward_x, forward_z, 0)) then
     foot.shift_x = foot.shift_x + clamp(foot.hold_x - mark.x - foot.shift_x, most / 2)
     foot.shift_z = foot.shift_z + clamp(foot.hold_z - mark.z - foot.shift_z, most / 2)
   end
-  foot.stride = foot.left_x and stride_so_far(foot, mark)
+  local stride = foot.left_x and stride_so_far(foot, mark) or 0
+  foot.stride = stride > SHORTEST_STRIDE * leg.length and stride or foot.stride
   plant(foot, mark)
+end
+
+---Guesses the first stride of one of two feet: as far past the other as it starts behind.
+function footing.guess_stride(leg, foot, other)
+  if not (foot.stride or foot.planted) and foot.left_x and other.planted then
+    local stride = 2 * ((other.x - foot.left_x) * foot.way_x + (other.z - foot.left_z) * foot.way_z)
+    foot.stride = stride > SHORTEST_STRIDE * leg.length and stride
+  end
 end
 
 ---Takes a foot's state on by some seconds, to a new mark.
@@ -184,13 +218,21 @@ function footing.advance(ground, leg, foot, mark, contact, seconds, body_speed)
     foot.way_x, foot.way_z = x / moved, z / moved
   end
   local speed, slack, resting = moved / seconds, foot.planted and HYSTERESIS or 1, RESTING_SPEED * leg.length
-  local slowing = (foot.speed - speed) / seconds
+  local slowing = foot.slowing + (foot.speed - speed - foot.slowing * seconds) / max(seconds, SMOOTHING)
   local speed_now = max(speed - max(slowing, 0) * seconds / 2, 0) -- `speed` is half a step old
   local is_leaving = speed > resting and mark.lift - max(foot.lift, 0) > RISING_SPEED * leg.length * seconds
+  local is_arriving = not foot.planted
+    and speed_now > resting
+    and speed_now < slowing * MOMENT
+    and mark.lift > contact * TOUCHING
   local most = (SLOWEST_CORRECTION * leg.length + CORRECTION * max(speed, foot.speed)) * seconds
-  if mark.lift < contact * slack and speed_now < (resting + SLIP * body_speed) * slack and not is_leaving then
+  if
+    mark.lift < contact * slack
+    and speed_now < (resting + SLIP * body_speed) * slack
+    and not (is_leaving or is_arriving)
+  then
     if not foot.planted then
-      land(foot, mark, most)
+      land(ground, leg, foot, mark, most)
     end
     stand(ground, leg, foot, mark, most)
   else
@@ -199,7 +241,7 @@ function footing.advance(ground, leg, foot, mark, contact, seconds, body_speed)
     end
     swing(ground, leg, foot, mark, seconds, speed, distance_to_land(foot, mark, speed_now, slowing), most)
   end
-  foot.x, foot.z, foot.lift, foot.speed = mark.x, mark.z, mark.lift, speed
+  foot.x, foot.z, foot.lift, foot.speed, foot.slowing = mark.x, mark.z, mark.lift, speed, slowing
 end
 
 return footing

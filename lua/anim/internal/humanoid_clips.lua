@@ -9,11 +9,12 @@ local THIGH, SHIN, ANKLE_HEIGHT = -body.bones.LeftLeg.offset.y, -body.bones.Left
 local INSTANT = 1e-5 -- of a cycle, for finding a speed
 
 -- Phases are shares of the cycle from the left heel's strike. A positive pitch puts the toes down.
+-- The keys are as many as puts one where each foot leaves the ground.
 local WALK = {
   name = "walk",
   duration = 1.05,
   speed = 1.3,
-  keys = 64,
+  keys = 80,
   foot = { track = 0.075, reach = 0.31, flat = 0.11, rise = 0.32, leave = 0.6, strike = -0.28, push = 0.95 },
   swing = { lift = 0.045, trail = 0, flick = 0.4 },
   hips = { drop = 0.03, bounce = 0.018, lowest = 0.02, sway = 0.018, twist = 0.09, roll = 0.035, lean = 0.02 },
@@ -24,7 +25,7 @@ local RUN = {
   name = "run",
   duration = 0.7,
   speed = 3.6,
-  keys = 80,
+  keys = 100,
   foot = { track = 0.06, reach = 0.24, flat = 0.06, rise = 0.13, leave = 0.32, strike = -0.16, push = 1.08 },
   swing = { lift = 0.2, trail = 0.06, flick = 4 },
   hips = { drop = 0.068, bounce = 0.034, lowest = 0.15, sway = 0.008, twist = 0.12, roll = 0.04, lean = 0.13 },

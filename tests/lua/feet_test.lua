@@ -1,0 +1,212 @@
+-- Feet are judged by the skinned vertices of the left shoe, during the stance that the clip was made with.
+local feet = require "anim.feet"
+local humanoid = require "anim.humanoid"
+local player = require "anim.player"
+local test = require "anim.test"
+
+local SHOES, LEVEL = 5, vec3(1, 0, 1)
+local STANCE = { walk = 0.6, run = 0.32 }
+
+local function slope(along, across)
+  return function(x, z)
+    return along * z + across * x
+  end
+end
+
+local function steps(rise, tread)
+  return function(_, z)
+    return rise * math.floor(z / tread)
+  end
+end
+
+local function hills(x, z)
+  return 0.3 * math.sin(0.8 * z) + 0.1 * math.sin(x + z / 2)
+end
+
+local function sole_of(s)
+  local sole = {}
+  for i, vertex in ipairs(s:vertices(SHOES)) do
+    sole[#sole + 1] = vertex.x > 0 and vertex.y < 1e-4 and i or nil
+  end
+  return sole
+end
+
+-- The worst slide of a vertex that touches, the worst gap under the sole or depth of it, and the longest move of the
+-- ankle and of the hips in one step.
+local function measure(gait, ground, options)
+  options = options or {}
+  local s = humanoid.new()
+  local sole = sole_of(s)
+  s.scale, s.rotation = options.scale or 1, quat.axis_angle({ 0, 1, 0 }, options.heading or 0)
+  local motion, footwork = player.new(s, { start = gait }), feet.new(s, { ground = options.ground or ground })
+  local worst, touched, last = { slide = 0, gap = 0, ankle = 0, hips = 0 }, {}, {}
+  engine.go(function()
+    s.position = s.position + s.rotation * vec3(0, 0, (options.drift or 0) * engine.delta_time)
+    s.rotation = s.rotation * quat.axis_angle({ 0, 1, 0 }, (options.turn or 0) * engine.delta_time)
+    motion:update()
+    footwork:update()
+    for name, joint in pairs { ankle = s:joint "LeftFoot", hips = s:joint "Hips" } do
+      worst[name], last[name] = math.max(worst[name], joint:distance(last[name] or joint)), joint
+    end
+    if motion.phase > STANCE[gait] then
+      touched = {}
+      return
+    end
+    local vertices, lowest = s:vertices(SHOES), math.huge
+    for _, i in ipairs(sole) do
+      local height = vertices[i].y - ground(vertices[i].x, vertices[i].z)
+      lowest = math.min(lowest, height)
+      if height < 0.002 then
+        touched[i] = touched[i] or vertices[i]
+        worst.slide = math.max(worst.slide, ((vertices[i] - touched[i]) * LEVEL):length())
+      end
+    end
+    worst.gap = math.max(worst.gap, math.abs(lowest))
+  end)
+  engine.run(options.frames or 200)
+  return worst
+end
+
+local function check_planted(worst)
+  print(("slide %.1f mm, gap %.1f mm"):format(1000 * worst.slide, 1000 * worst.gap))
+  test.near({ worst.slide, worst.gap }, { 0, 0 }, 0.005)
+end
+
+local GROUNDS = {
+  { "up a slope", slope(0.3, 0.1) },
+  { "down a slope", slope(-0.3, 0) },
+  { "over hills", hills },
+  { "up steps", steps(0.15, 0.45) },
+  { "down steps", steps(-0.15, 0.45) },
+  { "up stairs", steps(0.17, 0.3) },
+  { "down stairs", steps(-0.17, 0.3) },
+}
+
+for _, gait in ipairs { "walk", "run" } do
+  for _, ground in ipairs(GROUNDS) do
+    test.case(("a %s %s keeps its feet planted"):format(gait, ground[1]), function()
+      check_planted(measure(gait, ground[2]))
+    end)
+  end
+end
+
+-- A jump is as long in a short step as in a long one, so it shows as a great speed.
+for _, ground in ipairs(GROUNDS) do
+  test.case(("nothing jumps in a walk %s"):format(ground[1]), function()
+    engine.subframes = 7
+    local worst = measure("walk", ground[2], { frames = 70 })
+    check_planted(worst)
+    print(("ankle %.1f m/s, hips %.1f m/s"):format(worst.ankle / engine.delta_time, worst.hips / engine.delta_time))
+    test.near(worst.ankle / engine.delta_time, 0, 9)
+    test.near(worst.hips / engine.delta_time, 0, 5)
+  end)
+end
+
+test.case("a foot stays locked while the body goes too fast for its clip, and turns", function()
+  check_planted(measure("walk", slope(0.1, 0.1), { drift = 0.15, turn = 0.4 }))
+end)
+
+test.case("it holds for a turned and scaled character", function()
+  check_planted(measure("walk", hills, { scale = 1.5, heading = 2.4 }))
+end)
+
+test.case("rays find colliders, from below the ground too", function()
+  world.collider { shape = "plane", position = { 0, 5, 0 }, normal = { -0.1, 1, -0.25 } }
+  check_planted(measure("walk", function(x, z)
+    return 5 + 0.1 * x + 0.25 * z
+  end, { ground = world.raycast }))
+end)
+
+test.case("the same measure fails where the ground is not the one given", function()
+  test.equal(measure("walk", slope(0.01, 0), { ground = slope(0, 0) }).gap > 0.05, true)
+end)
+
+test.case("on a level floor the clip is left as it is", function()
+  local s, plain = humanoid.new { play = "run" }, humanoid.new { play = "run" }
+  local footwork = feet.new(s)
+  engine.go(function()
+    s.position = s.clips.run.velocity * engine.time
+    plain.position = s.position
+    footwork:update()
+    for bone = 1, #s do
+      test.near(s:joint(bone), plain:joint(bone), 0.015)
+    end
+  end)
+  engine.run(60)
+end)
+
+local function ledge(x)
+  return x > 0 and 0 or -0.2
+end
+
+test.case("the hips sink for the lower foot, by the weight", function()
+  local s = humanoid.new { play = "idle" }
+  local hips, left, right = s:joint "Hips", s:joint "LeftFoot", s:joint "RightFoot"
+  local footwork = feet.new(s, { ground = ledge, follow = false, legs = { "LeftFoot", { foot = "RightFoot" } } })
+  test.equal(s:joint "LeftFoot", left)
+  footwork:update()
+  test.near({ s:joint "LeftFoot", s:joint "RightFoot", s.position }, { left, right - vec3(0, 0.2, 0), vec3(0) }, 1e-4)
+  test.near(s:joint "Hips", hips - vec3(0, 0.2, 0), 0.005)
+  test.equal(footwork:is_planted "RightFoot", true)
+  test.fails(function()
+    footwork:update()
+  end, "set afresh")
+  s:apply("idle", 0)
+  footwork.weight = 0
+  footwork:update()
+  test.near({ s:joint "Hips", s:joint "RightFoot" }, { hips, right })
+end)
+
+test.case("a teleport lets the feet go", function()
+  local s = humanoid.new { play = "idle" }
+  local footwork, foot = feet.new(s, { ground = slope(0, 0) }), s:joint "LeftFoot"
+  engine.go(function()
+    s:teleport { ({ 0, 0.02, 100 })[engine.frame + 1], 0, 0 }
+    if engine.frame == 1 then
+      footwork:release()
+    end
+    footwork:update()
+    test.near(s:joint "LeftFoot" - s.position, foot, 1e-3)
+  end)
+  engine.run(3)
+end)
+
+test.case("a restored state goes on as the original", function()
+  local a, b = humanoid.new { play = "walk" }, humanoid.new { play = "walk" }
+  local first, second = feet.new(a, { ground = steps(0.15, 0.45) }), feet.new(b, { ground = steps(0.15, 0.45) })
+  engine.go(function()
+    a.position = vec3(0, 0, 1.3 * engine.time)
+    b.position = a.position
+    if engine.frame == 58 then
+      second:set_frame_state(first:get_frame_state())
+    end
+    first:update()
+    if engine.frame >= 58 then
+      second:update()
+      test.equal({ b:joint "LeftToeBase", b:joint "Head" }, { a:joint "LeftToeBase", a:joint "Head" })
+    end
+  end)
+  engine.run(90)
+end)
+
+test.case("mistakes are named", function()
+  local s, stick = humanoid.new { play = "idle" }, skeleton.new()
+  local footwork = feet.new(s, { ground = tostring })
+  for _, case in ipairs {
+    { "must be a skeleton", feet.new, "hero" },
+    { "no feet", feet.new, stick },
+    { 'did you mean "ground"', feet.new, s, { grund = print } },
+    { 'did you mean "LeftFoot"', feet.new, s, { legs = { "LeftFot" } } },
+    { "below a knee", feet.new, s, { legs = { "Spine" } } },
+    { "above all its legs", feet.new, s, { hips = "Spine" } },
+    { "ahead of its heel", feet.new, s, { legs = { { foot = "LeftFoot", heel = -0.3 } } } },
+    { "at most 1", feet.new, s, { weight = 2 } },
+    { "height of the ground", footwork.update, footwork },
+    { 'did you mean "LeftFoot"', footwork.is_planted, footwork, "LeftFeet" },
+    { "same feet", footwork.set_frame_state, footwork, {} },
+  } do
+    test.fails(function()
+      case[2](table.unpack(case, 3))
+    end, case[1])
+  end
+end)
