@@ -37,8 +37,8 @@ local function add_cape()
   local chest, columns = hero:transform "Spine2", 15
   local shape = sheet(columns, 22, function(across, down)
     local angle, width = 2.3 * (across - 0.5), 0.15 + 0.3 * down ^ 0.7
-    return chest
-      * vec3(width * math.sin(angle), 0.185 - 0.75 * down, -0.04 - 0.5 * down - 0.5 * width * math.cos(angle))
+    local back = 0.04 + 0.5 * down + 0.5 * width * math.cos(angle)
+    return chest * vec3(width * math.sin(angle), 0.185 - 0.75 * down, -back)
   end)
   local collar = { "1.." .. columns, hero, "Spine2" }
   soft.cloth { name = "cape", mesh = shape, attach = { collar }, drag = 3, bend = 0.3, margin = 0.02, color = "#e0302c" }

@@ -1,4 +1,4 @@
--- Feet on hills and steps. The clip walks on a level floor; anim.feet finds the colliders with rays, and fits it to them.
+-- Feet on hills and steps. The clip walks on a level floor; anim.feet finds the colliders by rays, and fits it on.
 local feet = require "anim.feet"
 local humanoid = require "anim.humanoid"
 local player = require "anim.player"

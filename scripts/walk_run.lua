@@ -1,5 +1,5 @@
 -- From standing to a walk, a run and back, on one parameter. The walk and the run differ in length but share a phase,
--- so the same foot is down in both and their blend is a jog. Root motion moves the character, and events mark its steps.
+-- so the same foot is down in both and their blend is a jog. Root motion moves the character; events mark its steps.
 local humanoid = require "anim.humanoid"
 local player = require "anim.player"
 

@@ -88,6 +88,9 @@ local function ground_of(self, height_at)
   if height_at and height_at ~= world.raycast then
     return function(x, z)
       local height = height_at(x, z)
+      if type(height) == "number" and height < SKY and height > -SKY then
+        return height
+      end
       return height == nil and self.floor or check.number(height, "the height of the ground")
     end
   end

@@ -60,6 +60,7 @@ local function current(self)
   return self.state.layers[#self.state.layers]
 end
 
+---@type table<string, fun(self: any): any>, table<string, fun(self: any, value: any)>
 local getters, setters = {}, {}
 
 function getters.skeleton(self)
@@ -205,8 +206,10 @@ end
 ---@return number
 function Player:get(parameter)
   local values = unwrap(self).state.parameters
+  if not values[parameter] then
+    check.fail("there is no parameter %q%s", tostring(parameter), check.suggestion(parameter, values))
+  end
   return values[parameter]
-    or check.fail("there is no parameter %q%s", tostring(parameter), check.suggestion(parameter, values))
 end
 
 ---Changes a parameter, from the next `update`.

@@ -13,6 +13,7 @@ local RISING_SPEED = 0.04 -- a foot that moves and rises faster than this is lea
 local TOUCHING = 0.1 -- of the contact height
 local HYSTERESIS = 1.3
 local MOST_SLIP, MOST_TWIST = 0.15, 0.8 -- past the search's range and these, a planted foot is dragged
+local WIDEST = 0.75 -- a foot whose shift takes it further than this from under its hip lets go
 local FORESIGHT, MOMENT = 0.2, 0.05 -- seconds; a foot that will stop by itself in a moment is left to
 local SMOOTHING = 0.025 -- seconds; over less, a foot's slowing is only that of the clip's keys
 local LEAST_BRAKING, USUAL_BRAKING = 0.35, 0.6 -- how far a foot goes on, over how far even slowing would take it
@@ -210,6 +211,13 @@ function footing.guess_stride(leg, foot, other)
   end
 end
 
+local function is_overstretched(leg, foot, mark)
+  local x, z = mark.ankle_x - mark.hip_x, mark.ankle_z - mark.hip_z
+  local animated = sqrt((mark.x + x) ^ 2 + (mark.z + z) ^ 2)
+  local locked = sqrt((foot.anchor_x + x) ^ 2 + (foot.anchor_z + z) ^ 2)
+  return locked > max(WIDEST * leg.length, animated + MOST_SLIP * leg.length)
+end
+
 ---Takes a foot's state on by some seconds, to a new mark.
 function footing.advance(ground, leg, foot, mark, contact, seconds, body_speed)
   local x, z = mark.x - foot.x, mark.z - foot.z
@@ -226,11 +234,10 @@ function footing.advance(ground, leg, foot, mark, contact, seconds, body_speed)
     and speed_now < slowing * MOMENT
     and mark.lift > contact * TOUCHING
   local most = (SLOWEST_CORRECTION * leg.length + CORRECTION * max(speed, foot.speed)) * seconds
-  if
-    mark.lift < contact * slack
-    and speed_now < (resting + SLIP * body_speed) * slack
-    and not (is_leaving or is_arriving)
-  then
+  local is_down = mark.lift < contact * slack and speed_now < (resting + SLIP * body_speed) * slack
+  local is_torn_away = foot.planted and is_overstretched(leg, foot, mark)
+  foot.is_spent = is_torn_away or foot.is_spent and mark.lift < contact and body_speed > resting
+  if is_down and not (is_leaving or is_arriving or foot.is_spent) then
     if not foot.planted then
       land(ground, leg, foot, mark, most)
     end

@@ -1,4 +1,4 @@
--- The bones and surfaces of anim.humanoid. It rests in a T with no bone turned; each surface is a tube through ellipses.
+-- The bones and surfaces of anim.humanoid. It rests in a T with no bone turned, and is made of tubes through ellipses.
 local body = {}
 
 local X, Y, Z = vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)
@@ -42,7 +42,8 @@ end
 -- stylua: ignore
 local TUBES = {
   { part = "shirt", axis = Y, bones = TRUNK, sides = 16,
-    { 0, 0.99, 0, 0.15, 0.1 }, { 0, 1, 0, 0.168, 0.116 }, { 0, 1.06, 0, 0.158, 0.11 }, { 0, 1.13, 0.003, 0.148, 0.104 },
+    { 0, 0.99, 0, 0.15, 0.1 }, { 0, 1, 0, 0.168, 0.116 },
+    { 0, 1.06, 0, 0.158, 0.11 }, { 0, 1.13, 0.003, 0.148, 0.104 },
     { 0, 1.21, 0.006, 0.156, 0.11 }, { 0, 1.29, 0.01, 0.172, 0.12 }, { 0, 1.37, 0.008, 0.184, 0.118 },
     { 0, 1.44, 0, 0.18, 0.096 }, { 0, 1.485, -0.004, 0.13, 0.072 }, { 0, 1.51, -0.004, 0.058, 0.054 } },
   { part = "shirt", axis = X, bones = ARM, paired = true,

@@ -1,5 +1,5 @@
--- Inertialization (Bollo, "Inertialization: High-Performance Animation Transitions in Gears of War", 2018). At a switch,
--- the old motion's lead over the new one is taken, in value and in rate, and is added to the new one as it dies away.
+-- Inertialization (Bollo, "Inertialization: High-Performance Animation Transitions in Gears of War", 2018). At a
+-- switch, the old motion's lead over the new one is taken, in value and in rate, and is added back as it dies away.
 local inertia = {}
 
 ---The seconds over which rates are measured.

@@ -7,6 +7,8 @@ local UP, LEVEL = vec3(0, 1, 0), vec3(1, 0, 1)
 local SOLE_THICKNESS, LONGEST_FOOT = 0.01, 0.6 -- in lengths of the leg
 local HEEL_GUESS, BALL_GUESS, TOES_GUESS = -0.07, 0.15, 0.08 -- likewise, for what the rig does not show
 
+local CONTROLS = { "IK", "%f[%a]ik%f[%A]", "[Cc]trl", "[Cc]ontrol", "C[ON]*TRO?L", "[Tt]arget" } -- in names
+
 local legs = {}
 
 local function index_of(s, bone)
@@ -26,7 +28,9 @@ local function named_like_feet(s)
   for bone, name in ipairs(s:bones()) do
     local knee = s:parent(bone)
     local is_foot = (name:lower():find "foot" or name:lower():find "ankle") and knee and s:parent(knee)
-    is_foot = is_foot and not (name:lower():find "%f[%a]ik%f[%A]" or name:find "IK")
+    for _, pattern in ipairs(CONTROLS) do
+      is_foot = is_foot and not name:find(pattern)
+    end
     for _, earlier in ipairs(found) do
       is_foot = is_foot and not is_below(s, bone, earlier)
     end
@@ -167,7 +171,7 @@ function legs.find(s, given, hips)
     bone = not hips and s:parent(bone) or check.fail("the hips of %q must be a bone above all its legs", s.name)
   end
   measure_at_rest(s, all)
-  return all, bone
+  return all, bone --[[@as integer]]
 end
 
 return legs

@@ -106,7 +106,8 @@ local function drop_finished_fades(state)
       break
     end
   end
-  state.lead = state.lead and state.lead.age < state.lead.fade and state.lead
+  local lead = state.lead --[[@as any]]
+  state.lead = lead and lead.age < lead.fade and lead
 end
 
 ---Plays for some seconds from the time `start`. With `to_end`, those take the current state to the end of its pass.
