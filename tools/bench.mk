@@ -1,9 +1,11 @@
 # `make bench` prints the table of docs/performance.md. ROWS="cloth pose" picks rows, and RUNS is how many tries each
-# side gets. JOLT_CLOTH and OZZ_POSE name the peers' programs, and Blender is taken from the PATH.
+# side gets. JOLT_CLOTH and OZZ_POSE name the peers' programs, and Blender is taken from the PATH. The row
+# `job` is left out unless SHARED has its model.
 
 .PHONY: bench
 
 bench:
 	@$(SETUP) build bench
 	@$(MAKE) $(PARALLEL) -s all
-	@RUNTIME=$(abspath $(BUILD)/runtime) BENCH_FOLDER=$(abspath $(BUILD)/bench) $(BUILD)/runtime -q tests/bench/run.lua
+	@RUNTIME=$(abspath $(BUILD)/runtime) BENCH_FOLDER=$(abspath $(BUILD)/bench) SHARED=$(abspath $(SHARED)) \
+		$(BUILD)/runtime -q tests/bench/run.lua

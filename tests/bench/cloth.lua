@@ -64,9 +64,7 @@ function compute()
   for i, capsule in ipairs(capsules) do
     capsule.position = capsule_position(i)
   end
-end
-
-function view()
+  world.step()
   local frame = engine.frame - engine.frame_start
   if frame == 1 then -- The first step lays out the constraints, which is set-up.
     started = clock()

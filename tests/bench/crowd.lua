@@ -42,7 +42,7 @@ function crowd.time_poses(seek)
     times[i] = 2 * random()
   end
   local last = crowd.JOINTS
-  local seconds = measure.best(9, function()
+  local seconds = measure.best(5, function()
     for _ = 1, frames do
       for i = 1, count do
         local s, time = skeletons[i], seek and 2 * random() or times[i] + 1 / 60

@@ -12,7 +12,8 @@ function reset()
   end
 end
 
-function view()
+function compute()
+  world.step()
   if engine.is_first_frame then
     started = clock()
   elseif engine.frame == engine.frame_end then

@@ -13,11 +13,11 @@ end
 
 local function report(row)
   local ours = figure(row.ours) .. " " .. row.unit
-  local target = row.faster and ("%g times as fast"):format(row.faster) or ("at most %g"):format(row.within)
   if not row.other then
     print_cells(row[1], ours, "", "", "")
     return
   end
+  local target = row.faster and ("%g times as fast"):format(row.faster) or ("at most %g"):format(row.within)
   local ratio = row.faster and row.other / row.ours or row.ours / row.other
   local met = row.faster and ratio >= row.faster or row.within and ratio <= row.within
   print_cells(

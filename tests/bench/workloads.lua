@@ -11,6 +11,7 @@ local MESH_SHARE = 0.75 -- of the grid's springs that the same points have as tr
 local POINT_BYTES = 12
 local GIGABYTE = 1e9
 local STARTS = 200
+local JOB_FRAMES = 300
 
 local workloads = {}
 
@@ -38,28 +39,34 @@ local function against_jolt(report, title, mine, peer, faster, share)
   }
 end
 
-workload("cloth", function(report)
-  local mine, peer = best(cloth {}, jolt(64))
-  against_jolt(report, "cloth", mine, peer, 6, 1)
+local function stretch_against_jolt(report, title, mine, peer)
   report {
-    "cloth, mean stretch",
+    title .. ", mean stretch",
     unit = "%",
     ours = 100 * mine.mean_stretch,
     other = peer and 100 * peer.mean_stretch,
     against = "Jolt",
     within = 1,
   }
+end
+
+workload("cloth", function(report)
+  local mine, peer = best(cloth {}, jolt(64))
+  against_jolt(report, "cloth", mine, peer, 6, 1)
+  stretch_against_jolt(report, "cloth", mine, peer)
 end)
 
 workload("mesh", function(report)
   local mine, peer = best(cloth { mesh = true }, jolt(64))
   against_jolt(report, "mesh cloth", mine, peer, 3, MESH_SHARE)
+  stretch_against_jolt(report, "mesh cloth", mine, peer)
 end)
 
 workload("big", function(report)
   local one, two, peer =
     best(cloth({ side = 256, stretch = false }, 1), cloth({ side = 256, stretch = false }, 2), jolt(256))
   against_jolt(report, "big cloth", one, peer, 6, 1)
+  stretch_against_jolt(report, "big cloth", programs.once(cloth { side = 256 }), peer)
   report {
     "big cloth, two threads",
     unit = "ms/frame",
@@ -237,6 +244,37 @@ workload("small", function(report)
     ours = two.seconds,
     other = one.seconds,
     against = "one thread",
+    within = 1,
+  }
+end)
+
+-- Its live data is the memory of the same scene, unbaked and stopped after one step, less that of an empty stage.
+workload("job", function(report)
+  local model = (os.getenv "SHARED" or "") .. "/models/player.glb"
+  if not lfs.attributes(model) then
+    return
+  end
+  local function job(last_frame, threads, name, count)
+    local params = { model = programs.quote(model), count = count }
+    return ours("job", { params = params, threads = threads, bake = name }) .. " --set scene.frame_end=" .. last_frame
+  end
+  local files = programs.quote(programs.path "job.bake") .. " -o " .. programs.quote(programs.path "job.glb")
+  local one, two, export, loaded, empty = best(
+    job(JOB_FRAMES - 1, 1, "job.bake"),
+    job(JOB_FRAMES - 1, 2, "job.bake"),
+    programs.runtime .. " export -q --threads 2 " .. files,
+    job(1, 2),
+    job(1, 2, nil, 0)
+  )
+  report { "the whole job, one thread", unit = "s", ours = one.seconds }
+  report { "the whole job, two threads", unit = "s", ours = two.seconds }
+  report { "its export as GLB", unit = "s", ours = export.seconds }
+  report {
+    "its peak memory while baking",
+    unit = "MB",
+    ours = two.kilobytes / 1024,
+    other = 2 * (loaded.kilobytes - empty.kilobytes) / 1024 + 100,
+    against = "twice the live data + 100",
     within = 1,
   }
 end)
