@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-enum { WORD = sizeof(uint32_t) };
+enum {
+    WORD = sizeof(uint32_t),
+    LEAST_SHARED_PLANE = 65536, /* bytes: a smaller one is compressed before another thread has woken */
+};
 
 static void free_room(CodecRoom *room)
 {
@@ -119,6 +122,29 @@ static void predict_channels(FrameEncoder *encoder, const Frame *frame)
     }
 }
 
+/* Gives the same bytes as writing them in turn. The lowest is last, since it is mostly noise and soon given up on. */
+static bool write_planes_together(FrameEncoder *encoder, uint8_t *const *planes, size_t size, Buffer *out, Error *error)
+{
+    Buffer *blocks = encoder->room.planes;
+    Error errors[PLANE_COUNT];
+    bool written[PLANE_COUNT];
+#pragma omp parallel for schedule(dynamic) num_threads(encoder->threads)
+    for (int turn = 1; turn <= PLANE_COUNT; turn++) {
+        const int plane = turn % PLANE_COUNT;
+        buffer_clear(&blocks[plane]);
+        written[plane] = block_write_plane(&encoder->plane_packers[plane], (Bytes){planes[plane], size}, &blocks[plane],
+                                           &errors[plane]);
+    }
+    for (int plane = 0; plane < PLANE_COUNT; plane++) {
+        if (!written[plane]) {
+            *error = errors[plane];
+            return false;
+        }
+        buffer_write(out, blocks[plane].data, blocks[plane].size);
+    }
+    return buffer_check(out, error);
+}
+
 static bool encode_values(FrameEncoder *encoder, const Frame *frame, Buffer *out, Error *error)
 {
     CodecRoom *room = &encoder->room;
@@ -134,6 +160,8 @@ static bool encode_values(FrameEncoder *encoder, const Frame *frame, Buffer *out
     for (size_t plane = 0; plane < PLANE_COUNT; plane++)
         planes[plane] = size > 0 ? encoder->spare.data + plane * (size / WORD) : NULL;
     residual_split(words_of(&room->residuals), size / WORD, planes);
+    if (encoder->threads > 1 && size / WORD >= LEAST_SHARED_PLANE)
+        return write_planes_together(encoder, planes, size / WORD, out, error);
     for (int plane = 0; plane < PLANE_COUNT; plane++)
         if (!block_write_plane(&room->packer, (Bytes){planes[plane], size / WORD}, out, error))
             return false;
@@ -172,6 +200,8 @@ void frame_encoder_free(FrameEncoder *encoder)
     buffer_free(&encoder->values);
     buffer_free(&encoder->last_values);
     buffer_free(&encoder->spare);
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        packer_free(&encoder->plane_packers[plane]);
     free_room(&encoder->room);
     *encoder = (FrameEncoder){0};
 }

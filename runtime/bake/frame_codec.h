@@ -19,9 +19,11 @@ typedef struct CodecRoom {
 /* Zero one and set its store. */
 typedef struct FrameEncoder {
     AssetStore store;
+    int threads;      /* the most to use; 0 counts as 1 */
     Hash layout_hash; /* of the last frame; zero where the next must be a key frame */
     int since_key;
     Buffer layout, values, last_values, spare;
+    Packer plane_packers[PLANE_COUNT];
     CodecRoom room;
 } FrameEncoder;
 

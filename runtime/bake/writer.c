@@ -1,5 +1,5 @@
-/* Frames are encoded and written on the caller's thread. One of its own would take a core from the solver's threads,
- * which wait for one another many times in a step. */
+/* Frames are encoded and written between steps. A thread that did so meanwhile would take a core from the solver's
+ * threads, which wait for one another many times in a step. */
 #include "bake/writer.h"
 
 #include "bake/claim.h"
@@ -73,6 +73,7 @@ static bool open_partial(BakeWriter *writer, Error *error)
         return false;
     writer->file = open(writer->claim.partial, O_RDONLY | O_CLOEXEC);
     writer->encoder.store = store_assets(writer->store);
+    writer->encoder.threads = writer->host->cpu.threads;
     return true;
 }
 

@@ -152,3 +152,12 @@ test.case("a bake that a script opens is one of its inputs", function()
   folder:run "uses.lua"
   assert(folder:digest "uses.bake" ~= before)
 end)
+
+test.case("a frame that several threads compress reads back as one thread's does", function()
+  local folder <close> = shell.folder()
+  folder:write("big.lua", "world.iterations = 1; soft.cloth { name = 'big', columns = 160, rows = 160, pin = 1 }")
+  for threads = 1, 2 do
+    folder:run(("big.lua --set scene.frame_end=2 --threads %d -o %d.bake"):format(threads, threads))
+  end
+  test.equal(folder:run("dump 2.bake --frames 2:2").out == folder:run("dump 1.bake --frames 2:2").out, true)
+end)
