@@ -1,6 +1,7 @@
 /* Posing a skeleton from clips: one, a mix of several, or a layer over the pose that it has. */
 #include "anim/pose_table.h"
 #include "anim/skeleton_state.h"
+#include "core/memory.h"
 
 /* Where a second sample is put. It is on the stack for most skeletons, so that a crowd shares it in the cache. */
 enum { STACK_BLOCKS = 32, STACK_MORPHS = 256 };
@@ -118,8 +119,25 @@ static void mix_in(Skeleton *skeleton, const PoseTable *table, const ClipSample 
         skeleton->morphs[i] += (morphs[i] - skeleton->morphs[i]) * share;
 }
 
+static void prefetch(const void *start, size_t size)
+{
+    for (size_t at = 0; at < size; at += MEMORY_ALIGNMENT)
+        __builtin_prefetch((const char *)start + at);
+}
+
+/* A crowd does not fit the nearer caches, and these are read in short runs that the processor does not foresee. */
+static void prefetch_bones(const Skeleton *skeleton)
+{
+    for (int block = 0; block < lanes_needed(skeleton->bone_count); block++)
+        prefetch(skeleton->rest[block].rows + POSE_SCALE, 3 * sizeof(Lanes));
+    prefetch(skeleton->parents, (size_t)skeleton->bone_count * sizeof(int));
+    prefetch(skeleton->matrices - 1, sizeof(BoneMatrix));
+    prefetch(&skeleton->placement_matrix, sizeof(Mat4) + sizeof(Trs));
+}
+
 bool skeleton_mix(Skeleton *skeleton, const ClipSample *samples, int count, Error *error)
 {
+    prefetch_bones(skeleton);
     const PoseTable *tables[TABLES_REMEMBERED];
     int widest = 0;
     double total = 0;

@@ -48,7 +48,7 @@ void set_script_table(lua_State *L, ScriptTable table)
 static bool find_script(lua_State *L, lua_Debug *frame, bool or_any_chunk)
 {
     for (int level = 0; lua_getstack(L, level, frame); level++) {
-        lua_getinfo(L, "Sl", frame);
+        lua_getinfo(L, or_any_chunk ? "Sl" : "S", frame); /* finding the line is slow */
         if (frame->source[0] == '@' ||
             (or_any_chunk && frame->currentline > 0 && !text_starts_with(frame->source, "=anim/")))
             return true;

@@ -1,6 +1,7 @@
 /* Contact for one pass. Colliders are placed eight at a time; each run of points is boxed and tried against eight
  * colliders' boxes at a time; and what is left goes eight points at a time. */
 #include "sim/shape_distance.h"
+#include "sim/shuffle.h"
 
 /* A point in a crease between colliders is pushed from one into the other, so its run goes round again. */
 enum { CREASE_ROUNDS = 6 };
@@ -154,16 +155,6 @@ LANES_INLINE bool find_hits(Contacts *contacts, const Bounds *bounds)
     return any != 0;
 }
 
-LANES_INLINE Lanes3 gather_pins(const ContactPoints *points, int i)
-{
-    Lanes3 pins = lanes3_splat(0, 0, 0);
-    for (int lane = 0; lane < LANE_COUNT; lane++) {
-        const Float4 pin = points->anchors[points->tethers[i].anchors[lane]];
-        lanes3_set(&pins, lane, (Float3){pin.x, pin.y, pin.z});
-    }
-    return pins;
-}
-
 /* How deep in any collider a block's points may stay, for being tied to a pin that is buried. It is one depth for all
  * colliders, since where they overlap, the way out of one leads into another. */
 static void find_leeway(Run *run, int i)
@@ -180,10 +171,12 @@ static void find_leeway(Run *run, int i)
             if (!lanes_bits(lanes_less(reach, lanes_splat(farthest * block->depth[lane]))))
                 continue;
             if (!has_pins)
-                pins = gather_pins(run->points, i);
+                pins = quads_to_lanes3(quads_gather(run->points->anchors, run->points->tethers[i].anchors));
             has_pins = true;
             const PlacedShape shape = placed_shape(block, lane);
-            burial = lanes_max(-shape_separation(type, &shape, lanes3_sub(pins, shape.position)).distance, burial);
+            const Lanes3 offset = lanes3_sub(pins, shape.position);
+            if (lanes_bits(shape_is_near(type, &shape, offset, lanes_splat(0))))
+                burial = lanes_max(-shape_separation(type, &shape, offset).distance, burial);
         }
     }
     const LaneMask may_thread = lanes_less(reach, run->escape.way_through * burial);

@@ -152,22 +152,23 @@ static double thread_seconds(void)
     return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
 }
 
-/* Several threads work on `body` together; or, where it is NULL, share the jobs. */
+/* Several threads work on `body` together; or, where it is NULL, share the jobs. The team is always the whole one, even
+ * if some stay idle: OpenMP ends the threads that a smaller team leaves out, and would start them again every step. */
 static void run_together(Solver *solver, const SolverStep *step, int threads, Body *body)
 {
     Barrier barrier = BARRIER_INITIALIZER;
     const double started = clock_seconds();
     double worked = 0;
-#pragma omp parallel num_threads(threads) reduction(+ : worked)
-    {
+    atomic_int next_job = 0;
+#pragma omp parallel num_threads(step->host->cpu.threads) reduction(+ : worked)
+    if (omp_get_thread_num() < threads) {
         const double before = thread_seconds();
-        const Crew crew = {omp_get_thread_num(), omp_get_num_threads(), &barrier};
+        const Crew crew = {omp_get_thread_num(), int_min(threads, omp_get_num_threads()), &barrier};
         Worker *worker = &solver->workers[crew.index];
         if (body) {
             sweep_advance(body, step, crew, worker->contacts);
         } else {
-#pragma omp for schedule(guided) nowait
-            for (int i = 0; i < solver->job_count; i++)
+            for (int i = next_job++; i < solver->job_count; i = next_job++)
                 run_job(&solver->jobs[i], step, worker);
         }
         worked += thread_seconds() - before;

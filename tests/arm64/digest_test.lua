@@ -10,7 +10,7 @@ test.case("the emulated program takes the NEON path", function()
   shell.contains(folder:sh(emulated .. " --version").out, "neon")
 end)
 
-for _, scene in ipairs { "tests/arm64/mixed.lua", "config/demo.ini" } do
+for _, scene in ipairs { "tests/arm64/mixed.lua", "scripts/demo.lua" } do
   test.case(scene .. " has the same digest on arm64", function()
     local folder <close> = shell.folder()
     local arguments = shell.quote(shell.root .. "/" .. scene) .. " --set scene.frame_end=30 -o "

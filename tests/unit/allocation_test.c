@@ -132,6 +132,7 @@ START_TEST(capturing_and_drawing_allocate_nothing)
 START_TEST(threads_allocate_nothing)
 {
     check_steady_steps(2, "params.view=yes");
+    check_steady_steps(3, "params.view=yes"); /* more than the large cloth has work for */
 }
 
 SUITE(allocation)
