@@ -100,6 +100,9 @@ bool skeleton_part_offsets(Skeleton *skeleton, int part, Float3 *offsets, Error 
  * Where `*mesh` is NULL, it becomes a copy of the part's without morph targets, for the caller to release. */
 bool skeleton_pose_mesh(Skeleton *skeleton, int part, Mesh **mesh, Error *error);
 
+/* Whether the pose turns one of its rig's parts inside out. */
+bool skeleton_part_is_mirrored(Skeleton *skeleton, const Part *part);
+
 /* From a skinned mesh's space to the world, through one joint of its skin. */
 Mat4 skeleton_skin_matrix(Skeleton *skeleton, const Skin *skin, int joint);
 

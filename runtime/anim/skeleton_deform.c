@@ -214,7 +214,7 @@ static void drop_morphs(Mesh *mesh)
     mesh->morph_count = 0;
 }
 
-static bool is_mirrored(Skeleton *skeleton, const Part *part)
+bool skeleton_part_is_mirrored(Skeleton *skeleton, const Part *part)
 {
     const Skin *skin = part->skin;
     const Mat4 matrix = skin ? joint_matrix(skeleton, skin, skin->vertex_count > 0 ? skin->joints[0] : 0)
@@ -236,7 +236,7 @@ bool skeleton_pose_mesh(Skeleton *skeleton, int part, Mesh **mesh, Error *error)
     Mesh *posed = *mesh;
     if (is_new)
         drop_morphs(posed);
-    if (is_new && is_mirrored(skeleton, &skeleton->rig->parts[part]))
+    if (is_new && skeleton_part_is_mirrored(skeleton, &skeleton->rig->parts[part]))
         mesh_turn_over(posed);
     if (!skeleton_part_vertices(skeleton, part, posed->positions, source->normals ? posed->normals : NULL, error))
         return false;

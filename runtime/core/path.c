@@ -88,6 +88,11 @@ bool path_has_extension(const char *path, const char *extension)
     return text_equal_ignoring_case(path_extension(path), extension);
 }
 
+char *path_with_extension(Arena *arena, const char *path, const char *extension, Error *error)
+{
+    return arena_format(arena, error, "%.*s%s", (int)(strlen(path) - strlen(path_extension(path))), path, extension);
+}
+
 char *path_with_variant(Arena *arena, const char *path, int variant, Error *error)
 {
     const char *extension = path_extension(path);

@@ -16,6 +16,9 @@ char *path_folder(Arena *arena, const char *path, Error *error);
 /* In any letter case; `extension` has its dot. */
 bool path_has_extension(const char *path, const char *extension);
 
+/* With another extension, which has its dot. */
+char *path_with_extension(Arena *arena, const char *path, const char *extension, Error *error);
+
 /* STEM-000N.EXT, for variant N of a sweep; unchanged for 0. */
 char *path_with_variant(Arena *arena, const char *path, int variant, Error *error);
 

@@ -102,6 +102,15 @@ bool text_is_utf8(const char *text, size_t length)
     return true;
 }
 
+int text_utf8_decode(const char *text, size_t length, uint32_t *code)
+{
+    const int size = text_utf8_size(text, length);
+    *code = size == 0 ? TEXT_REPLACEMENT : (uint8_t)text[0] & (size == 1 ? 0x7FU : 0x7FU >> size);
+    for (int i = 1; i < size; i++)
+        *code = *code << 6 | ((uint8_t)text[i] & 0x3FU);
+    return int_max(size, 1);
+}
+
 bool text_matches(const char *pattern, const char *text)
 {
     return strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0;

@@ -20,6 +20,9 @@ bool text_ends_with(const char *text, const char *end);
 bool text_is_utf8(const char *text, size_t length);
 /* The bytes in the character at `text`, of which `length` (at least 1) may be read; 0 where it is not UTF-8. */
 int text_utf8_size(const char *text, size_t length);
+/* The same, and its code. A byte that is not UTF-8 is one character, TEXT_REPLACEMENT. */
+enum { TEXT_REPLACEMENT = 0xFFFD };
+int text_utf8_decode(const char *text, size_t length, uint32_t *code);
 
 /* Whether `text` matches a shell pattern, in which * also matches a slash. A name always matches itself. */
 bool text_matches(const char *pattern, const char *text);

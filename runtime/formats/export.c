@@ -31,8 +31,8 @@ typedef struct Format {
 } Format;
 
 static const Format formats[] = {
-    {".glb", gltf_write},
-    {".gltf", gltf_write},
+    {".glb", gltf_write}, {".gltf", gltf_write}, {".bvh", bvh_write},
+    {".pc2", pc2_write},  {".obj", obj_write},   {".npz", npz_write},
 };
 
 static const Format *format_of(const char *path, Error *error)

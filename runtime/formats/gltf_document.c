@@ -320,15 +320,14 @@ static bool save_pair(Document *document, Bytes json, const char *path, const ch
 bool document_save(Document *document, const char *scene_name, const char *path)
 {
     close_plain_view(document);
-    const char *binary_path =
-        path_has_extension(path, ".glb")
-            ? NULL
-            : document_text(document, "%.*s.bin", (int)(strlen(path) - strlen(path_extension(path))), path);
+    const char *binary_path = path_with_extension(&document->arena, path, ".bin", document->error);
+    const bool is_pair = !path_has_extension(path, ".glb");
     Buffer json = {0};
     OutputFile files[2] = {0};
-    const bool done = !document->failed && write_json(document, scene_name, binary_path, &json) &&
-                      (binary_path ? save_pair(document, buffer_bytes(&json), path, binary_path, files)
-                                   : save_glb(document, buffer_bytes(&json), path, files));
+    const bool done = !document->failed && binary_path &&
+                      write_json(document, scene_name, is_pair ? binary_path : NULL, &json) &&
+                      (is_pair ? save_pair(document, buffer_bytes(&json), path, binary_path, files)
+                               : save_glb(document, buffer_bytes(&json), path, files));
     output_discard(&files[0]);
     output_discard(&files[1]);
     buffer_free(&json);

@@ -4,6 +4,7 @@
  * frames and in the vertices. */
 #include "formats/morph_fit.h"
 
+#include "core/random.h"
 #include "formats/product.h"
 #include "formats/subspace.h"
 
@@ -130,11 +131,9 @@ static bool apply_covariance(MorphFit *fit, float *sums, double *images, int cou
 
 static void fill_at_random(double *numbers, size_t count)
 {
-    uint64_t state = 0;
-    for (size_t i = 0; i < count; i++) {
-        state = state * 6364136223846793005U + 1442695040888963407U; /* Knuth's generator for MMIX */
-        numbers[i] = (double)(state >> 32) / UINT32_MAX - 0.5;
-    }
+    Random random = random_start(0, 0);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = random_unit(&random) - 0.5;
 }
 
 /* Orders the images by how much of the motion each holds (Rayleigh-Ritz), and gives how many are worth keeping. */

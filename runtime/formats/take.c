@@ -91,32 +91,45 @@ bool take_read(Take *take, int key, Error *error)
     return bake_read_frame(take->reader, take->first_frame + key % take->frame_count, &take->frame, error);
 }
 
-const char *take_only_object(const Take *take, unsigned kinds, const char *what, Error *error)
+/* Gives how many there are, up to two. */
+static int find_chosen(const Take *take, bool skeletons, const char *names[2])
 {
-    const char *found = NULL;
-    for (int i = 0; i < take->catalog.object_count; i++) {
+    int count = 0;
+    for (int i = 0; count < 2 && i < take->catalog.object_count; i++) {
         const CatalogObject *object = &take->catalog.objects[i];
-        if (!(kinds >> object->kind & 1) || !take_chooses(take, object->name))
-            continue;
-        if (found) {
-            error_format(error, "%s: holds one %s, and there are \"%s\" and \"%s\"; choose with `objects`", take->path,
-                         what, found, object->name);
-            return NULL;
-        }
-        found = object->name;
+        if (object->kind != FRAME_COLLIDER && (object->kind == FRAME_SKELETON) == skeletons &&
+            take_chooses(take, object->name))
+            names[count++] = object->name;
     }
-    if (!found)
-        error_format(error, "%s: there is no %s to export", take->path, what);
-    return found;
+    return count;
 }
 
-const FrameObject *take_find_object(const Take *take, const char *name, const FrameObject *first, Error *error)
+const char *take_only_object(const Take *take, bool skeleton, Error *error)
 {
-    const FrameObject *object = frame_find_object(&take->frame, name);
-    if (object && (!first || (object->kind == first->kind && object->rig == first->rig && object->mesh == first->mesh)))
+    const char *names[2], *what = skeleton ? "skeleton" : "mesh or body";
+    int count = find_chosen(take, skeleton, names);
+    if (count == 0)
+        count = find_chosen(take, true, names);
+    if (count == 0)
+        error_format(error, "%s: there is no %s to export", take->path, what);
+    else if (count > 1)
+        error_format(error, "%s: holds one %s, and there are \"%s\" and \"%s\"; choose with `objects`", take->path,
+                     what, names[0], names[1]);
+    return count == 1 ? names[0] : NULL;
+}
+
+const FrameObject *take_follow(const Take *take, FrameObject *held, Error *error)
+{
+    const FrameObject *object = frame_find_object(&take->frame, held->name);
+    if (object && !held->rig && !held->mesh) {
+        held->kind = object->kind;
+        held->rig = object->rig ? rig_retain(object->rig) : NULL;
+        held->mesh = object->rig ? NULL : mesh_retain(object->mesh);
+    }
+    if (object && object->kind == held->kind && object->rig == held->rig && object->mesh == held->mesh)
         return take_check_finite(take, object, error) ? object : NULL;
     error_format(error, "%s: \"%s\" %s frame %d, which this format cannot hold; choose other `frames`", take->path,
-                 name, object ? "has other bones or meshes from" : "is not there on", take->frame.number);
+                 held->name, object ? "has other bones or meshes from" : "is not there on", take->frame.number);
     return NULL;
 }
 

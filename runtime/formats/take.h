@@ -36,11 +36,12 @@ bool take_read(Take *take, int key, Error *error);
 /* Whether the settings choose an object. Colliders are for the writer to leave out. */
 bool take_chooses(const Take *take, const char *name);
 
-/* The one chosen object of those kinds, which are bits by FrameKind, for a format that holds no more. */
-const char *take_only_object(const Take *take, unsigned kinds, const char *what, Error *error);
+/* The name of the one chosen skeleton; or else of the one mesh or body, and only failing that of a skeleton. */
+const char *take_only_object(const Take *take, bool skeleton, Error *error);
 
-/* The same object in the frame that was read, which must have it, with the asset of `first` unless that is NULL. */
-const FrameObject *take_find_object(const Take *take, const char *name, const FrameObject *first, Error *error);
+/* The object of `held`'s name in the frame that was read, which must have it. The first call gives `held` a reference
+ * to its asset, and later ones fail where that has changed. */
+const FrameObject *take_follow(const Take *take, FrameObject *held, Error *error);
 
 /* Fails where an object's channels in the frame that was read hold NaN or infinity. */
 bool take_check_finite(const Take *take, const FrameObject *object, Error *error);

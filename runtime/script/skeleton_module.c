@@ -316,6 +316,7 @@ static const Method *const method_lists[] = {
     skeleton_ik_methods,
     skeleton_simulation_methods,
     skeleton_draw_methods,
+    skeleton_export_methods,
     NULL,
 };
 

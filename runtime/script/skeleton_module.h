@@ -32,5 +32,6 @@ static inline Field table_entry(const Table *table, int i)
 }
 
 extern const Method skeleton_clip_methods[], skeleton_mesh_methods[], skeleton_ik_methods[];
+extern const Method skeleton_export_methods[];
 int skeleton_get_clips(lua_State *L, Object *self);
 int skeleton_get_meshes(lua_State *L, Object *self);
