@@ -40,8 +40,8 @@ local function add_cape()
     local back = 0.04 + 0.5 * down + 0.5 * width * math.cos(angle)
     return chest * vec3(width * math.sin(angle), 0.185 - 0.75 * down, -back)
   end)
-  local collar = { "1.." .. columns, hero, "Spine2" }
-  soft.cloth { name = "cape", mesh = shape, attach = { collar }, drag = 3, bend = 0.3, margin = 0.02, color = "#e0302c" }
+  local cape = soft.cloth { name = "cape", mesh = shape, attach = { { "1.." .. columns, hero, "Spine2" } } }
+  cape.drag, cape.bend, cape.margin, cape.color = 3, 0.3, 0.02, "#e0302c"
 end
 
 local function add_bunting()

@@ -12,7 +12,8 @@ local SLIP = 0.5
 local RISING_SPEED = 0.04 -- a foot that moves and rises faster than this is leaving
 local TOUCHING = 0.1 -- of the contact height
 local HYSTERESIS = 1.3
-local MOST_SLIP, MOST_TWIST = 0.15, 0.8 -- past the search's range and these, a planted foot is dragged
+local MOST_SLIP = 0.15 -- shifted by more than this and the search's range, a planted foot lets go
+local MOST_TWIST = 0.8 -- radians, past which it pivots
 local WIDEST = 0.75 -- a foot whose shift takes it further than this from under its hip lets go
 local FORESIGHT, MOMENT = 0.2, 0.05 -- seconds; a foot that will stop by itself in a moment is left to
 local SMOOTHING = 0.025 -- seconds; over less, a foot's slowing is only that of the clip's keys
@@ -113,9 +114,7 @@ local function plant(foot, mark)
 end
 
 local function stand(ground, leg, foot, mark, most)
-  local x, z = foot.anchor_x - mark.x, foot.anchor_z - mark.z
-  local kept = min(1, most_shift(leg) / max(sqrt(x * x + z * z), 1e-30))
-  foot.shift_x, foot.shift_z = x * kept, z * kept
+  foot.shift_x, foot.shift_z = foot.anchor_x - mark.x, foot.anchor_z - mark.z
   foot.twist = clamp(wrapped(foot.anchor_heading - mark.heading), MOST_TWIST)
   plant(foot, mark)
   local forward_x, forward_z = math.sin(foot.anchor_heading), math.cos(foot.anchor_heading)
@@ -191,13 +190,14 @@ function footing.start(ground, leg, mark, contact)
   return foot
 end
 
-local function land(ground, leg, foot, mark, most)
-  local x, z, forward_x, forward_z =
-    mark.x + foot.shift_x, mark.z + foot.shift_z, math.sin(mark.heading), math.cos(mark.heading)
-  if foot.has_hold and not select(3, sole_at(ground, leg, x, z, forward_x, forward_z, 0)) then
-    foot.shift_x = foot.shift_x + clamp(foot.hold_x - mark.x - foot.shift_x, most / 2)
-    foot.shift_z = foot.shift_z + clamp(foot.hold_z - mark.z - foot.shift_z, most / 2)
-  end
+-- A foot that comes down across an edge, or at another height, goes on to its foothold before it bears weight.
+local function can_land(ground, leg, foot, mark, most)
+  local x, z = mark.x + foot.shift_x, mark.z + foot.shift_z
+  local height, _, fits = sole_at(ground, leg, x, z, math.sin(mark.heading), math.cos(mark.heading), 0)
+  return (fits or not foot.has_hold) and abs(height - foot.height) <= most
+end
+
+local function land(leg, foot, mark)
   local stride = foot.left_x and stride_so_far(foot, mark) or 0
   foot.stride = stride > SHORTEST_STRIDE * leg.length and stride or foot.stride
   plant(foot, mark)
@@ -215,7 +215,8 @@ local function is_overstretched(leg, foot, mark)
   local x, z = mark.ankle_x - mark.hip_x, mark.ankle_z - mark.hip_z
   local animated = sqrt((mark.x + x) ^ 2 + (mark.z + z) ^ 2)
   local locked = sqrt((foot.anchor_x + x) ^ 2 + (foot.anchor_z + z) ^ 2)
-  return locked > max(WIDEST * leg.length, animated + MOST_SLIP * leg.length)
+  local shift = sqrt((foot.anchor_x - mark.x) ^ 2 + (foot.anchor_z - mark.z) ^ 2)
+  return shift > most_shift(leg) or locked > max(WIDEST * leg.length, animated + MOST_SLIP * leg.length)
 end
 
 ---Takes a foot's state on by some seconds, to a new mark.
@@ -237,9 +238,10 @@ function footing.advance(ground, leg, foot, mark, contact, seconds, body_speed)
   local is_down = mark.lift < contact * slack and speed_now < (resting + SLIP * body_speed) * slack
   local is_torn_away = foot.planted and is_overstretched(leg, foot, mark)
   foot.is_spent = is_torn_away or foot.is_spent and mark.lift < contact and body_speed > resting
-  if is_down and not (is_leaving or is_arriving or foot.is_spent) then
+  local bears = is_down and not (is_leaving or is_arriving or foot.is_spent)
+  if bears and (foot.planted or can_land(ground, leg, foot, mark, most)) then
     if not foot.planted then
-      land(ground, leg, foot, mark, most)
+      land(leg, foot, mark)
     end
     stand(ground, leg, foot, mark, most)
   else
