@@ -1,0 +1,29 @@
+---@meta
+-- Files for other programs. See docs/exports.md.
+
+---@class ExportOptions
+---@field frames? string|integer|integer[] Only these frames: "A:B", one frame, or {A, B}. Default all.
+---@field objects? string Only the objects whose names match this pattern. Default all.
+---@field name? string The animation's name. Default the scene's.
+---@field loop? boolean Closes a cycle, by ending with the first frame again. Default false.
+---@field morphs? integer The most morph targets for one cloth, soft body or mesh, up to 4096. Default 64.
+
+---@class Bake
+local Bake = {}
+
+---Writes it for other programs, by the file's extension: .glb, .gltf, .bvh, .pc2, .obj or .npz.
+---@param file string
+---@param options? ExportOptions
+function Bake:export(file, options) end
+
+---@class SkeletonExportOptions
+---@field clips? Clip|string|integer|(Clip|string|integer)[] The clips to write; only glTF holds several. Default all its own.
+---@field fps? number The clips are sampled at least this many times a second. Default the scene's.
+
+---@class Skeleton
+local Skeleton = {}
+
+---Writes it with its meshes and those clips, each under its name, in any format that a bake exports to.
+---@param file string
+---@param options? SkeletonExportOptions
+function Skeleton:export(file, options) end
