@@ -102,7 +102,7 @@ function reset()
     name = "jelly",
     mesh = pudding,
     position = JELLY_HOME,
-    stiffness = 0.45,
+    stiffness = 0.7,
     friction = 0.6,
     color = "#e0457b",
   }

@@ -229,3 +229,22 @@ test.case("a snapshot goes to a file, or to the terminal", function()
   local red, green = out:match(("[^\n]*\n"):rep(11) .. ("[^m]*m"):rep(40) .. "[^m]-38;2;(%d+);(%d+)")
   assert(tonumber(red) > 100 + tonumber(green))
 end)
+
+test.case("an orthographic camera shows a far line as long as a near one", function()
+  local folder <close> = baked [[
+    function view()
+      draw.camera { position = { 0, 0, 1 }, target = { 0, 0, 0 }, fov = math.pi / 2, orthographic = true }
+      draw.line({ 0, 0.5, -3 }, { 0.5, 0.5, -3 }, { color = "#ff0000", occlude = false })
+    end
+  ]]
+  folder:run "render s.bake -o a.svg --size 200x200"
+  test.near(polylines(folder:read "a.svg", "#ff0000"), { { 100, 50, 150, 50 } }, 0.1)
+end)
+
+test.case("motion_blur reaches the script and the picture", function()
+  local folder <close> = shell.folder { ["s.ini"] = SCENE, ["s.lua"] = "print(engine.use_motion_blur)" }
+  local run = "s.ini --set scene.script=s.lua --set render.frames=4 --set render.size=64x36 --set render.file="
+  test.equal(folder:run(run .. "sharp.png --no-bake").out, "false\n")
+  test.equal(folder:run(run .. "blurred.png --no-bake --set render.motion_blur=yes").out, "true\n")
+  assert(folder:read "sharp.png" ~= folder:read "blurred.png", "the pictures are the same")
+end)
