@@ -80,6 +80,19 @@ local runners = {
   end,
 }
 
+local function prose(path)
+  return (shell.read(path):gsub("```.-```", ""))
+end
+
+-- As GitHub makes them from headings.
+local function anchors(path)
+  local found = {}
+  for heading in ("\n" .. prose(path)):gmatch "\n#+ ([^\n]+)" do
+    found[heading:lower():gsub("[^%w_ -]", ""):gsub(" ", "-")] = true
+  end
+  return found
+end
+
 local not_run = { text = true, c = true, json = true, sql = true, yaml = true }
 
 for _, page in ipairs(pages()) do
@@ -102,10 +115,24 @@ for _, page in ipairs(pages()) do
     end
   end)
 
-  test.case("the links of " .. page .. " lead to files", function()
-    local folder = (shell.root .. "/" .. page):match "^(.*/)"
-    for target in shell.read(shell.root .. "/" .. page):gsub("```.-```", ""):gsub("`.-`", ""):gmatch "%]%(([^)#%s]+)" do
-      assert(target:match "^%a+:" or lfs.attributes(folder .. target), page .. " links to the missing " .. target)
+  test.case("the links of " .. page .. " lead to files and headings", function()
+    local path = shell.root .. "/" .. page
+    for target, anchor in prose(path):gsub("`.-`", ""):gmatch "%]%(([^)#%s]*)#?([^)%s]*)%)" do
+      local file = target == "" and path or path:match "^(.*/)" .. target
+      if not target:match "^%a+:" then
+        assert(lfs.attributes(file), page .. " links to the missing " .. target)
+        assert(anchor == "" or anchors(file)[anchor], ("%s links to the missing %s#%s"):format(page, target, anchor))
+      end
     end
   end)
 end
+
+test.case("the README lists every page, and the gallery every example", function()
+  local readme, gallery = shell.read(shell.root .. "/README.md"), shell.read(shell.root .. "/docs/gallery.md")
+  for _, page in ipairs(pages()) do
+    assert(page == "README.md" or readme:find("](" .. page .. ") |", 1, true), "the README's table lacks " .. page)
+  end
+  for name in lfs.dir(shell.root .. "/config") do
+    assert(not name:match "%.ini$" or gallery:find("config/" .. name, 1, true), "the gallery lacks " .. name)
+  end
+end)
