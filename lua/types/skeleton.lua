@@ -214,7 +214,7 @@ function Skeleton:posed_mesh(mesh, into) end
 ---@return vec3 low, vec3 high
 function Skeleton:bounds() end
 
----A new skeleton with the same bones, pose, meshes, clips and settings. Edits to one do not reach the other.
+---A new skeleton with the same bones, pose, meshes, clips, springs and settings. Edits to one do not reach the other.
 ---@param options? CloneOptions
 ---@return Skeleton
 function Skeleton:clone(options) end

@@ -39,26 +39,41 @@ static bool hold_range(const Hold *hold, int64_t first, int64_t last, int stride
     return true;
 }
 
-/* How far a point is toward a side. */
-static double toward(const Body *body, int point, Side side)
+/* How far the points of a mesh go along a direction, at rest. */
+typedef struct Extent {
+    Vec3 direction;
+    double least, most;
+} Extent;
+
+static double rest_along(const Body *body, int point, Vec3 direction)
 {
-    const Float3 place = body->rest[body->slots[point]];
-    return side == SIDE_TOP ? place.y : side == SIDE_BOTTOM ? -place.y : side == SIDE_RIGHT ? place.x : -place.x;
+    return vec3_dot(vec3_from_float3(body->rest[body->slots[point]]), direction);
 }
 
+/* Fails where the mesh is flat that way. */
+static bool measure_extent(const Body *body, Vec3 direction, Extent *extent)
+{
+    *extent = (Extent){direction, INFINITY, -INFINITY};
+    for (int point = 0; point < body->shape.point_count; point++) {
+        extent->least = fmin(extent->least, rest_along(body, point, direction));
+        extent->most = fmax(extent->most, rest_along(body, point, direction));
+    }
+    return extent->most - extent->least > EDGE_SHARE * body->shape.spacing;
+}
+
+/* A mesh with no height is seen from above, and one with no width from +X. */
 static bool hold_extreme(const Hold *hold, Side side, Error *error)
 {
+    static const Vec3 upright[SIDE_COUNT] = {{0, 1, 0}, {0, -1, 0}, {-1, 0, 0}, {1, 0, 0}};
+    static const Vec3 flat[SIDE_COUNT] = {{0, 0, -1}, {0, 0, 1}, {0, 0, 1}, {0, 0, -1}};
     const Body *body = body_object_body(hold->object);
-    double least = INFINITY, most = -INFINITY;
-    for (int point = 0; point < body->shape.point_count; point++) {
-        least = fmin(least, toward(body, point, side));
-        most = fmax(most, toward(body, point, side));
-    }
-    if (most - least <= EDGE_SHARE * body->shape.spacing)
+    Extent extent;
+    if (!measure_extent(body, upright[side], &extent) && !measure_extent(body, flat[side], &extent))
         return error_set(error, "names the %s of a mesh that is flat that way; give the points' numbers",
                          side_names[side]);
+    const double edge = extent.most - EDGE_SHARE * (extent.most - extent.least);
     for (int point = 0; point < body->shape.point_count; point++)
-        if (toward(body, point, side) >= most - EDGE_SHARE * (most - least) && !hold_point(hold, point, error))
+        if (rest_along(body, point, extent.direction) >= edge && !hold_point(hold, point, error))
             return false;
     return true;
 }

@@ -181,10 +181,8 @@ static void describe(Object *object, void *definition)
 static bool configure(Object *object, const void *definition, const Option *changed, const OptionContext *context,
                       Error *error)
 {
-    (void)context;
+    (void)context, (void)error;
     BodyObject *self = (BodyObject *)object;
-    if (strcmp(changed->name, "shear") == 0 && self->body->shape.layout != LAYOUT_GRID)
-        return error_set(error, "cloth \"%s\": shear is for a grid, not for a mesh", object->name);
     BodyOptions options;
     memcpy(&options, &((const BodyDefinition *)definition)->options, sizeof options);
     if (strcmp(changed->name, "stiffness") == 0)

@@ -128,8 +128,6 @@ static Body *build_rope(BodyOptions *options, const Stage *stage, const OptionCo
         options->length = distance;
     if (options->length < SHORTEST)
         return refuse(context, error, "from and to are the same place; move one, or give a length");
-    if (options->links == 1 && options->length > distance * (1 + 1e-6))
-        return refuse(context, error, "one link cannot hang slack; give more links, or leave out the length");
     return body_new_rope(options->from, options->to, options->links, options->length, stage->world.gravity, error);
 }
 
@@ -155,9 +153,9 @@ static Body *build_from_mesh(const BodyOptions *options, FrameKind kind, const M
         return refuse(context, error, "mesh has no vertices");
     if (kind == FRAME_JELLY)
         return body_new_jelly(mesh, options->position, error);
-    if (options->columns || options->rows || option_is_set(options->cell) || option_is_set(options->shear) ||
-        option_is_set(options->across.x) || option_is_set(options->down.x))
-        return refuse(context, error, "columns, rows, cell, across, down and shear are for a grid, not for a mesh");
+    if (options->columns || options->rows || option_is_set(options->cell) || option_is_set(options->across.x) ||
+        option_is_set(options->down.x))
+        return refuse(context, error, "columns, rows, cell, across and down are for a grid, not for a mesh");
     if (mesh->triangle_count == 0 && mesh->edge_count == 0)
         return refuse(context, error, "mesh has no triangles or edges to hold it together");
     return body_new_surface(mesh, options->origin, error);

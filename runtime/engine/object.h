@@ -81,6 +81,9 @@ struct Kind {
     bool (*play)(Object *object, double time, Error *error);
     bool (*follow)(Object *object, const Step *step, Error *error);
 
+    /* Optional. Zeroes the statistics that count from the first frame. */
+    void (*forget_counts)(Object *object);
+
     /* Optional. Adds itself and its channels to a frame. */
     bool (*capture)(Object *object, Frame *frame, Error *error);
 

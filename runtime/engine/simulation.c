@@ -3,11 +3,13 @@
 #include "core/memory.h"
 #include "engine/body_kind.h"
 #include "engine/colliders.h"
+#include "engine/slips.h"
 #include "sim/solver.h"
 
 typedef struct Simulation {
     Solver *solver;
     ColliderSet colliders;
+    Slips slips;
     Body **bodies;
     int body_count, body_capacity;
 } Simulation;
@@ -36,15 +38,18 @@ bool simulation_advance(Stage *stage, double seconds, Error *error)
         return false;
     Simulation *simulation = stage->simulation;
     if ((!simulation->solver && !(simulation->solver = solver_new(error))) ||
-        !colliders_advance(stage, seconds, &simulation->colliders, error))
+        !colliders_advance(stage, seconds, &simulation->colliders, error) ||
+        !slips_watch(&simulation->slips, stage, error))
         return false;
     int count, culprit = -1;
     Object *const *objects = stage_order(stage, &count);
     const SolverStep step = {
         .world = &stage->world, .colliders = &simulation->colliders, .seconds = seconds, .host = stage->host};
     if (list_bodies(simulation, objects, count, error) &&
-        solver_advance(simulation->solver, simulation->bodies, simulation->body_count, &step, &culprit, error))
+        solver_advance(simulation->solver, simulation->bodies, simulation->body_count, &step, &culprit, error)) {
+        slips_report(&simulation->slips, stage->host);
         return true;
+    }
     for (int i = 0; culprit >= 0 && i < count; i++)
         if (is_solved(objects[i]) && body_object_body(objects[i]) == simulation->bodies[culprit])
             error_format_before(error, "%s \"%s\": ", objects[i]->kind->name, objects[i]->name);
@@ -57,6 +62,7 @@ void simulation_free(Simulation *simulation)
         return;
     solver_free(simulation->solver);
     collider_set_free(&simulation->colliders);
-    free(simulation->bodies);
+    slips_free(&simulation->slips);
+    free((void *)simulation->bodies);
     free(simulation);
 }

@@ -4,6 +4,7 @@
 #include "bake/assets.h"
 #include "core/memory.h"
 #include "engine/model_cache.h"
+#include "engine/springs_kind.h"
 
 #include <string.h>
 
@@ -132,6 +133,12 @@ static void destroy(Object *object)
     capsules_free(&self->capsules);
 }
 
+static void forget_counts(Object *object)
+{
+    IkState *ik = skeleton_ik(as_skeleton_object(object)->posed);
+    ik->refused = ik->stretched = 0;
+}
+
 static bool fill_clone(SkeletonObject *clone, const SkeletonObject *self, Error *error)
 {
     if (!(clone->posed = skeleton_clone(self->posed, error)) ||
@@ -144,8 +151,7 @@ static bool fill_clone(SkeletonObject *clone, const SkeletonObject *self, Error 
             play = clone->clips[i];
     clone->play = clip_retain(play);
     clone->collide = self->collide;
-    IkState *ik = skeleton_ik(clone->posed);
-    ik->refused = ik->stretched = 0;
+    forget_counts(&clone->object);
     const Mounting *mounting = &self->mounting;
     return !self->attached ||
            skeleton_object_attach(&clone->object, mounting->parent, mounting->position, mounting->rotation, error);
@@ -154,7 +160,8 @@ static bool fill_clone(SkeletonObject *clone, const SkeletonObject *self, Error 
 Object *skeleton_object_clone(Object *object, const ObjectDefinition *definition, Error *error)
 {
     Object *clone = stage_create_empty(object->stage, &skeleton_kind, definition, error);
-    if (clone && !fill_clone(as_skeleton_object(clone), as_skeleton_object(object), error)) {
+    if (clone && (!fill_clone(as_skeleton_object(clone), as_skeleton_object(object), error) ||
+                  !springs_objects_clone(object, clone, error))) {
         stage_destroy(object->stage, clone);
         return NULL;
     }
@@ -292,6 +299,7 @@ const Kind skeleton_kind = {
     .rank = rank,
     .play = play,
     .follow = follow,
+    .forget_counts = forget_counts,
     .capture = skeleton_object_capture,
     .frame_kind = FRAME_SKELETON,
     .load = skeleton_object_load,

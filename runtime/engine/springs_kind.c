@@ -150,6 +150,32 @@ static int rank(const Object *object)
     return (skeleton ? skeleton_kind.rank(skeleton) : RANK_SKELETON) + 1;
 }
 
+static bool clone_one(Object *object, Object *clone, Error *error)
+{
+    SpringsDefinition definition = defaults;
+    describe(object, &definition);
+    definition.skeleton = value_reference(REFERENCE_OBJECT, clone);
+    return stage_create(clone->stage, &springs_kind, &definition, &(OptionContext){.subject = "clone"}, error) != NULL;
+}
+
+static Object *springs_in_slot(const Object *skeleton, int slot)
+{
+    Object *object = skeleton->stage->slots[slot].object;
+    return object && object->kind == &springs_kind && springs_object_skeleton(object) == skeleton ? object : NULL;
+}
+
+bool springs_objects_clone(const Object *skeleton, Object *clone, Error *error)
+{
+    Stage *stage = skeleton->stage;
+    bool ok = true;
+    for (int slot = 0; ok && slot < stage->slot_count; slot++)
+        ok = !springs_in_slot(skeleton, slot) || clone_one(stage->slots[slot].object, clone, error);
+    for (int slot = 0; !ok && slot < stage->slot_count; slot++)
+        if (springs_in_slot(clone, slot))
+            stage_destroy(stage, stage->slots[slot].object);
+    return ok;
+}
+
 static bool mark_sprung_bones(SpringsObject *self, int bone_count, Error *error)
 {
     if (!RESERVE(self->is_sprung, self->bone_capacity, bone_count, error))

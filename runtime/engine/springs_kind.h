@@ -10,5 +10,8 @@ extern const Kind springs_kind;
 Object *springs_object_skeleton(const Object *object);
 int springs_object_bone_count(const Object *object);
 
+/* Gives a skeleton's clone springs like each of its own, at rest. A failure gives it none. */
+bool springs_objects_clone(const Object *skeleton, Object *clone, Error *error);
+
 /* Moves it rigidly, because its skeleton has jumped by `jump`. */
 void springs_object_carry(Object *object, ColliderPose jump);

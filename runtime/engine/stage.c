@@ -233,7 +233,12 @@ void stage_forget_refusals(Stage *stage)
 {
     for (int kind = 0; kind < KIND_LIMIT; kind++)
         stage->tallies[kind].refused = 0;
-    for (int slot = 0; slot < stage->slot_count; slot++)
-        if (stage->slots[slot].object)
-            stage->slots[slot].object->refused = 0;
+    for (int slot = 0; slot < stage->slot_count; slot++) {
+        Object *object = stage->slots[slot].object;
+        if (!object)
+            continue;
+        object->refused = 0;
+        if (object->kind->forget_counts)
+            object->kind->forget_counts(object);
+    }
 }

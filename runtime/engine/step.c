@@ -7,6 +7,7 @@
 #include <sys/time.h>
 
 #define LONGEST_WORLD_STEP (1.0 / 60)
+#define LONGEST_FRAME 0.1 /* seconds: so much is one step, as a frame would be; the solver cuts it up itself */
 #define FINISHING_SECONDS 0.5
 #define LONGEST_ADVANCE 1e6 /* seconds */
 
@@ -73,7 +74,7 @@ static bool advance_in_pieces(Engine *engine, double seconds, Error *error)
     if (seconds > LONGEST_ADVANCE)
         return error_set(error, "cannot advance the world by %g s at once; the limit is %g", seconds, LONGEST_ADVANCE);
     const double rounding = 1e-9;
-    const int count = int_max(1, (int)ceil(seconds / LONGEST_WORLD_STEP - rounding));
+    const int count = seconds <= LONGEST_FRAME ? 1 : (int)ceil(seconds / LONGEST_WORLD_STEP - rounding);
     for (int i = 0; i < count; i++)
         if (!engine_continue(engine, error) || !stage_advance(&engine->stage, seconds / count, error))
             return false;

@@ -19,8 +19,8 @@ enum { CONTACT_RUN = 4 };
 typedef struct ContactPoints {
     ParticleBlock *blocks;
 
-    /* Optional, both or neither. Where a pin is inside a collider, the points that are tied too close to it to get
-     * out may stay as deep as they must, so that they do not fight their springs. */
+    /* Optional, both or neither, for a strand. Where a pin is inside a collider, the points that are tied too close to
+     * it to get out may stay as deep as they must, so that they do not fight their springs. */
     const TetherBlock *tethers; /* by block */
     const Float4 *anchors;      /* the pins, as the pass ends */
 } ContactPoints;
@@ -30,7 +30,6 @@ typedef struct ContactBody {
     Vec3 origin;     /* in the world */
     double radius;   /* of each point */
     double friction; /* the coefficient of a contact is the geometric mean of this and the collider's */
-    bool is_strand;  /* a rope or a chain of bones */
 } ContactBody;
 
 /* Working memory for one thread. It holds no state that a result depends on. A zeroed one is ready to reserve. */

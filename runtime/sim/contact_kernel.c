@@ -4,20 +4,14 @@
 #include "sim/shuffle.h"
 
 /* A point in a crease between colliders is pushed from one into the other, so its run goes round again. */
-enum { CREASE_ROUNDS = 6 };
+enum { CREASE_ROUNDS = 12 };
 static const float SETTLED = 1e-4f; /* metres: a smaller push is no reason to go round again */
+static const float SHOVED = 2e-3f;  /* a greater one is reason enough, since it may end in a collider already passed */
 
-/* Lengths of body from a buried pin, over the pin's depth. */
-typedef struct Escape {
-    float way_out; /* what it is given to get out in */
-    /* Within this, a point that is well inside already is left there. A leash that starts through a character would
-     * otherwise be wound round it, and be too short for that. */
-    float way_through;
-    float farthest; /* the greater of the two */
-} Escape;
-
-/* A sheet covers what it is pinned to, so it leaves by the shortest way that is not taut. */
-static const Escape STRAND_ESCAPE = {2, 6, 6}, SHEET_ESCAPE = {1.25F, 0, 1.25F};
+/* Lengths of strand from a buried pin, over the pin's depth: what it is given to get out in, and that within which a
+ * point that is well inside already is left there. A leash that starts through a character would otherwise be wound
+ * round it, and be too short for that. */
+static const float WAY_OUT = 2, WAY_THROUGH = 6;
 static const float WELL_INSIDE = 0.1F; /* of the pin's depth */
 
 static const float ROOT_THREE = 1.7321f;
@@ -42,10 +36,10 @@ typedef struct Run {
     const ContactPoints *points;
     const ColliderBlock *blocks; /* with their hits */
     int block_count;
-    Escape escape;
     int first, end;
     float seconds;
     float travel;
+    unsigned shoved; /* not 0 once a point has been, in this round */
 } Run;
 
 LANES_INLINE LaneMask is_free(const ParticleBlock *particles)
@@ -159,7 +153,6 @@ LANES_INLINE bool find_hits(Contacts *contacts, const Bounds *bounds)
  * colliders, since where they overlap, the way out of one leads into another. */
 static void find_leeway(Run *run, int i)
 {
-    const float farthest = run->escape.farthest;
     const Lanes reach = run->points->tethers[i].reach;
     Lanes3 pins = lanes3_splat(0, 0, 0);
     Lanes burial = lanes_splat(0);
@@ -168,7 +161,7 @@ static void find_leeway(Run *run, int i)
         for (unsigned hits = block->hits; hits; hits &= hits - 1) {
             const int lane = __builtin_ctz(hits);
             const ShapeType type = block->colliders[lane]->shape.type;
-            if (!lanes_bits(lanes_less(reach, lanes_splat(farthest * block->depth[lane]))))
+            if (!lanes_bits(lanes_less(reach, lanes_splat(WAY_THROUGH * block->depth[lane]))))
                 continue;
             if (!has_pins)
                 pins = quads_to_lanes3(quads_gather(run->points->anchors, run->points->tethers[i].anchors));
@@ -179,8 +172,8 @@ static void find_leeway(Run *run, int i)
                 burial = lanes_max(-shape_separation(type, &shape, offset).distance, burial);
         }
     }
-    const LaneMask may_thread = lanes_less(reach, run->escape.way_through * burial);
-    run->leeway[i - run->first] = (Leeway){lanes_max(run->escape.way_out * burial - reach, lanes_splat(0)),
+    const LaneMask may_thread = lanes_less(reach, WAY_THROUGH * burial);
+    run->leeway[i - run->first] = (Leeway){lanes_max(WAY_OUT * burial - reach, lanes_splat(0)),
                                            lanes_select(may_thread, WELL_INSIDE * burial, lanes_splat(INFINITY))};
     run->has_leeway[i - run->first] = true;
 }
@@ -244,6 +237,7 @@ LANES_INLINE uint32_t collide_shape(ShapeType type, Run *run, const ColliderBloc
         const Response response = respond(gap, relative, block->friction[lane], run->seconds);
         apply(&points->blocks[i], near & lanes_less(lanes_splat(0), response.push), &response);
         pushed |= lanes_bits(near & lanes_less(lanes_splat(SETTLED), response.push)) << (i - run->first) * LANE_COUNT;
+        run->shoved |= lanes_bits(near & lanes_less(lanes_splat(SHOVED), response.push));
     }
     return pushed;
 }
@@ -263,10 +257,11 @@ LANES_INLINE uint32_t collide(Run *run, const ColliderBlock *block, int lane)
     }
 }
 
-/* Says whether a point was pushed by more than one collider. */
+/* Says whether a point was shoved, or pushed by more than one collider. */
 static bool collide_hits(Run *run)
 {
     uint32_t once = 0, twice = 0;
+    run->shoved = 0;
     for (const ColliderBlock *block = run->blocks; block < run->blocks + run->block_count; block++) {
         for (unsigned hits = block->hits; hits; hits &= hits - 1) {
             const uint32_t pushed = collide(run, block, __builtin_ctz(hits));
@@ -274,7 +269,7 @@ static bool collide_hits(Run *run)
             once |= pushed;
         }
     }
-    return twice != 0;
+    return (twice | run->shoved) != 0;
 }
 
 void KERNEL(contacts_solve)(Contacts *contacts, const ContactPoints *points, int first, int end, ContactPass pass)
@@ -283,7 +278,6 @@ void KERNEL(contacts_solve)(Contacts *contacts, const ContactPoints *points, int
         return;
     place_blocks(contacts, pass);
     Run run = {.points = points, .blocks = contacts->blocks, .seconds = pass.seconds};
-    run.escape = contacts->body.is_strand ? STRAND_ESCAPE : SHEET_ESCAPE;
     for (run.first = first; run.first < end; run.first = run.end) {
         run.end = int_min(run.first + CONTACT_RUN, end);
         const Bounds bounds = bound_points(points, run.first, run.end, pass.seconds);
@@ -292,7 +286,7 @@ void KERNEL(contacts_solve)(Contacts *contacts, const ContactPoints *points, int
         if (!find_hits(contacts, &bounds))
             continue;
         run.travel = bounds.travel;
-        run.longest_tie = lanes_splat(run.escape.farthest * contacts->depth);
+        run.longest_tie = lanes_splat(WAY_THROUGH * contacts->depth);
         run.block_count = lanes_needed(contacts->near_count);
         memset(run.has_leeway, 0, sizeof run.has_leeway);
         for (int round = 1; collide_hits(&run) && round < CREASE_ROUNDS; round++)

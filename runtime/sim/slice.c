@@ -141,11 +141,11 @@ ContactPoints slice_begin_contacts(Contacts *contacts, const Body *body, const S
 {
     contacts_begin(contacts, step->colliders,
                    &(ContactBody){.origin = body->shape.origin,
-                                  .is_strand = body->shape.layout == LAYOUT_CHAIN,
                                   .radius = body->material.radius,
                                   .friction = body->material.friction});
     ContactPoints points = {.blocks = body->blocks};
-    if (body->shape.pin_count > 0) {
+    /* A surface must cover what it is pinned to, so it stretches beside a buried pin sooner than stay inside. */
+    if (body->shape.pin_count > 0 && body->shape.triangle_count == 0) {
         points.tethers = body->plan->tethers->blocks;
         points.anchors = body->plan->tethers->anchors;
     }

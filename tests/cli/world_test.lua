@@ -79,3 +79,29 @@ test.case("a mistake in a collider's or springs' section has its place", functio
   folder:refuses("collider.ini", "collider.ini:", 'a sphere has no "length"')
   folder:refuses("springs.ini", "springs.ini:", 'did you mean "fox"')
 end)
+
+test.case("a fast ball stays on its side of a pinned sheet, or a warning says that it has not", function()
+  local folder <close> = shell.folder {
+    ["shot.lua"] = [[
+local sheet = soft.cloth { name = "sheet", origin = { -0.5, 0.5, 0 }, columns = 21, rows = 21, pin = "top, bottom" }
+local ball = world.collider { name = "ball", shape = "sphere", radius = 0.1, position = { params.x, 0, -1 } }
+function compute()
+  ball.position = { params.x, 0, math.min(engine.time * params.speed - 1, params.stop) }
+  if engine.frame == engine.frame_end then
+    print(sheet:point(sheet:index(11, 11)).z > ball.position.z)
+  end
+end]],
+  }
+  local function shoot(x, speed, stop)
+    local options = "--set params.x=%g --set params.speed=%g --set params.stop=%g"
+    return folder:run("shot.lua -q --no-bake --set scene.frame_end=20 " .. options:format(x, speed, stop))
+  end
+  for _, speed in ipairs { 7, 20, 200 } do
+    local held = shoot(0.02, speed, 0.05)
+    test.equal({ held.out, held.err }, { "true\n", "" })
+    test.equal(shoot(0.7, speed, 3).err, "")
+    local through = shoot(0.02, speed, 3)
+    test.equal(through.out, "false\n")
+    test.equal(select(2, through.err:gsub('collider "ball" passed through cloth "sheet"', "")), 1)
+  end
+end)

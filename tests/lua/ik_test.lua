@@ -218,3 +218,15 @@ test.case("a weight that rounding has left just outside 0 to 1 is taken", functi
   ik.chain(s, "b1", "b3", Z, { weight = -1e-9 })
   test.near(s:joint "b3", Y, 1e-5)
 end)
+
+test.case("the counts start again on the first frame", function()
+  local arm = skeleton.new {}
+  local bone
+  for i = 1, 3 do
+    bone = arm:add { name = "bone" .. i, parent = bone, offset = { 1, 0, 0 } }
+  end
+  ik.limb(arm, 1, { 10, 1, 0 })
+  test.equal(arm:stats().ik_stretched, 1)
+  engine.step()
+  test.equal(arm:stats().ik_stretched, 0)
+end)

@@ -264,7 +264,6 @@ test.case("fields, statistics and refusals", function()
   end
   for text, options in pairs {
     ["same place"] = { to = { 0, 1, 0 } },
-    ["one link cannot hang slack"] = { to = { 1, 1, 0 }, length = 2, links = 1 },
     ["not both"] = { stiffness = 1, compliance = 0 },
     ["names point 22, but the points are 1 to 21"] = { pin = "20..22" },
     ["runs backwards"] = { pin = "3..2" },
@@ -278,5 +277,19 @@ test.case("fields, statistics and refusals", function()
   end
   test.equal(line:stats().refused, 4)
   local all = rope.stats()
-  test.equal({ all.points, all.springs, all.refused, soft.stats().points }, { 14, 12, 12, 0 })
+  test.equal({ all.points, all.springs, all.refused, soft.stats().points }, { 14, 12, 11, 0 })
+end)
+
+test.case("a single link that starts squeezed takes its length", function()
+  local rod = rope.new { from = { 0, 0, 0 }, to = { 0, -0.5, 0 }, length = 2, links = 1, pin = 1 }
+  world.step(0.5)
+  test.near(rod:point(2):length(), 2, 1e-3)
+  test.near(rod:velocity(2):length(), 0, 0.01)
+end)
+
+test.case("a moved pin travels over the whole of a frame's time under world.step", function()
+  local line = rope.new { from = { 0, 0, 0 }, to = { 0, -1, 0 }, pin = 1 }
+  line:pin(1, { 0.1, 0, 0 })
+  world.step(1 / 24)
+  test.near(line:velocity(1), { 2.4, 0, 0 }, 1e-5)
 end)

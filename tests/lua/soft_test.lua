@@ -74,9 +74,11 @@ test.case("pins are named by number, range and side", function()
   end
   local sheet = mesh.grid { columns = 3, rows = 2 }
   test.equal(held(soft.cloth { mesh = sheet, pin = "right" }), { 3, 6 })
+  test.equal(held(soft.cloth { mesh = sheet, pin = "top", shear = 0 }), { 1, 2, 3 })
+  local line = mesh.new { positions = { { 0, 0, 0 }, { 1, 0, 0 } }, edges = { { 1, 2 } } }
   for text, options in pairs {
     ['did you mean "top"'] = { pin = "tpo" },
-    ["flat that way"] = { mesh = sheet, pin = "top" },
+    ["flat that way"] = { mesh = line, pin = "top" },
     ["not for a mesh"] = { mesh = sheet, columns = 4 },
     ["two different directions"] = { across = { 0, 1, 0 } },
     ["more than the limit"] = { columns = 100000, rows = 100000 },

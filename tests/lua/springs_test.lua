@@ -270,3 +270,16 @@ test.case("random trees stay finite among random colliders, whatever is done to 
     collider:free()
   end
 end)
+
+test.case("a clone has springs of its own, which move as the original's do", function()
+  local dog = skeleton.new { rotation = quat.euler(0.1, 0.5, 0), scale = 2 }
+  local bone = dog:add { name = "hips" }
+  for i = 1, 3 do
+    bone = dog:add { name = "tail" .. i, parent = bone, offset = { 0, 0, -0.1 } }
+  end
+  dog:springs { root = "tail1", stiffness = 0.3, damping = 2, tip = { 0, 0.1, 0 } }
+  local twin, rest = dog:clone(), dog:joint "tail3"
+  world.step(0.5)
+  test.equal(twin:joint "tail3", dog:joint "tail3")
+  test.equal(twin:joint("tail3"):distance(rest) > 0.05, true)
+end)

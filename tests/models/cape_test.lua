@@ -67,9 +67,24 @@ test.case("a cape whose pins are buried in the shoulders comes to rest", functio
   for i = 1, #cape do
     test.near(cape:velocity(i):length(), 0, 0.01)
   end
-  test.near(math.max(deepest(player, cape:points(), 5 * 16 + 1), 0), 0, 0.005)
-  test.near(cape:stats().stretch, 0, 0.05)
+  test.near(math.max(deepest(player, cape:points(), 16 + 1), 0), 0, 0.005)
 end)
+
+-- The arms sweep it into the creases between their capsules and the chest's.
+for _, bone in ipairs { "chest", "neck", "hip" } do
+  test.case(("a cape that starts inside a runner's %s stays out of every capsule"):format(bone), function()
+    local player = skeleton.load(MODELS .. "player.glb", { play = "run", collide = true })
+    local cape = soft.cloth { origin = player:joint(bone) - vec3(0.275, 0, 0.15), columns = 12, rows = 16 }
+    for i = 1, 12 do
+      cape:attach(i, player, bone)
+    end
+    engine.seek(0)
+    for _ = 1, 2 * engine.fps do
+      engine.step()
+      test.near(math.max(deepest(player, cape:points(), 12 + 1), 0), 0, 0.005)
+    end
+  end)
+end
 
 test.case("capsules lie close to the skin of real characters", function()
   for _, file in ipairs { "player.glb", "fox.glb", "cesium_man.glb", "robot.glb", "kenney.fbx", "cowboy.dae" } do
