@@ -41,7 +41,7 @@ local function add_cape()
     return chest * vec3(width * math.sin(angle), 0.185 - 0.75 * down, -back)
   end)
   local cape = soft.cloth { name = "cape", mesh = shape, attach = { { "1.." .. columns, hero, "Spine2" } } }
-  cape.drag, cape.bend, cape.margin, cape.color = 3, 0.3, 0.02, "#e0302c"
+  cape.drag, cape.bend, cape.margin, cape.color = 1.6, 0.3, 0.02, "#e0302c"
 end
 
 local function add_bunting()
@@ -94,7 +94,7 @@ function reset()
     cell = 0.05,
     across = { -1, 0, 0 },
     pin = "left",
-    drag = 14,
+    drag = 22,
     color = "#ffb424",
   }
   local pudding = mesh.sphere { radius = 0.4 }

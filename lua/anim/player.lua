@@ -60,43 +60,42 @@ local function current(self)
   return self.state.layers[#self.state.layers]
 end
 
----@type table<string, fun(self: any): any>, table<string, fun(self: any, value: any)>
 local getters, setters = {}, {}
 
-function getters.skeleton(self)
-  return self.skeleton
+function getters.skeleton(inside)
+  return inside.skeleton
 end
 
-function getters.state(self)
-  return current(self).name
+function getters.state(inside)
+  return current(inside).name
 end
 
-function getters.phase(self)
-  local played = self.motions[current(self).name]
-  local progress = motion.progress(played, current(self))
+function getters.phase(inside)
+  local played = inside.motions[current(inside).name]
+  local progress = motion.progress(played, current(inside))
   return played.holds and progress or progress % 1
 end
 
-function getters.finished(self)
-  local layer = current(self)
-  local played = self.motions[layer.name]
-  return played.holds == true and motion.time_left(played, layer, mixer.speed(self, layer) < 0 and -1 or 1) == 0
+function getters.finished(inside)
+  local layer = current(inside)
+  local played = inside.motions[layer.name]
+  return played.holds == true and motion.time_left(played, layer, mixer.speed(inside, layer) < 0 and -1 or 1) == 0
 end
 
-function getters.speed(self)
-  return self.state.speed
+function getters.speed(inside)
+  return inside.state.speed
 end
 
-function setters.speed(self, speed)
-  self.state.speed = check.number(speed, "speed")
+function setters.speed(inside, speed)
+  inside.state.speed = check.number(speed, "speed")
 end
 
-function getters.root_motion(self)
-  return self.state.root_motion
+function getters.root_motion(inside)
+  return inside.state.root_motion
 end
 
-function setters.root_motion(self, moves)
-  self.state.root_motion = check.type(moves, "boolean", "root_motion")
+function setters.root_motion(inside, moves)
+  inside.state.root_motion = check.type(moves, "boolean", "root_motion")
 end
 
 local wrap, unwrap = handle.class {

@@ -44,7 +44,7 @@ for gait, speed in pairs { walk = 2, run = 2.5 } do
       engine.run(300)
       print(("planted on %d frames; gap %.1f mm; slide %.1f mm a frame"):format(planted, 1000 * gap, 1000 * slide))
       test.equal(planted > 30, true)
-      test.near({ gap, slide }, { 0, 0 }, 0.015)
+      test.near({ gap, slide }, { 0, 0 }, 0.005)
     end)
   end
 end
