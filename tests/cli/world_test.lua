@@ -84,9 +84,9 @@ test.case("a fast ball stays on its side of a pinned sheet, or a warning says th
   local folder <close> = shell.folder {
     ["shot.lua"] = [[
 local sheet = soft.cloth { name = "sheet", origin = { -0.5, 0.5, 0 }, columns = 21, rows = 21, pin = "top, bottom" }
-local ball = world.collider { name = "ball", shape = "sphere", radius = 0.1, position = { params.x, 0, -1 } }
+local ball = world.collider { name = "ball", shape = "sphere", radius = 0.1, position = { params.x, 0.01, -1 } }
 function compute()
-  ball.position = { params.x, 0, math.min(engine.time * params.speed - 1, params.stop) }
+  ball.position = { params.x, 0.01, math.min(engine.time * params.speed - 1, params.stop) }
   if engine.frame == engine.frame_end then
     print(sheet:point(sheet:index(11, 11)).z > ball.position.z)
   end
