@@ -24,7 +24,9 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(EXACT) -ffunctio
 # Lua is linked statically so that these calls inside it can be replaced; see runtime/script/repeatable.c.
 WRAPPED := pow luaS_hash lua_resume
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,--as-needed,--gc-sections,--build-id $(WRAPPED:%=-Wl,--wrap=%)
-LIBRARIES = -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(STATIC_PACKAGES)) -Wl,-Bdynamic \
+# So is gcc's OpenMP library, where it can be, for runtime/cli/main.c to set it up before it starts.
+STATIC_OPENMP = $(if $(findstring clang,$(shell $(CC) --version)),,$(wildcard $(shell $(CC) -print-file-name=libgomp.a)))
+LIBRARIES = $(STATIC_OPENMP) -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(STATIC_PACKAGES)) -Wl,-Bdynamic \
 	$(shell $(PKG_CONFIG) --libs $(SHARED_PACKAGES)) -lgif -lm -ldl
 
 SOURCES := $(sort $(wildcard runtime/*/*.c))
