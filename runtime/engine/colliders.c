@@ -65,6 +65,25 @@ static bool cast_capsules(Object *skeleton, Ray *ray, RayHit *hit, Error *error)
     return true;
 }
 
+static int rank_of(const Object *object)
+{
+    return object->kind->rank ? object->kind->rank(object) : RANK_SKELETON;
+}
+
+/* Feet cast many rays, and must not pay for the size of their crowd. */
+static int first_collider(Object *const *objects, int count)
+{
+    int low = 0;
+    for (int high = count; low < high;) {
+        const int middle = low + (high - low) / 2;
+        if (rank_of(objects[middle]) < RANK_COLLIDER)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 bool colliders_raycast(Stage *stage, Ray ray, bool characters, RayHit *hit, Error *error)
 {
     *hit = (RayHit){.distance = NAN};
@@ -72,9 +91,9 @@ bool colliders_raycast(Stage *stage, Ray ray, bool characters, RayHit *hit, Erro
         cast(&(Collider){.shape.type = SHAPE_PLANE, .to = {{0, stage->world.floor, 0}, QUAT_IDENTITY}}, &ray, hit);
     int count;
     Object *const *objects = stage_order(stage, &count);
-    for (int i = 0; i < count; i++) {
+    for (int i = characters ? 0 : first_collider(objects, count); i < count && rank_of(objects[i]) < RANK_BODY; i++) {
         Object *object = objects[i];
-        if (object->kind == &skeleton_kind && characters && !cast_capsules(object, &ray, hit, error))
+        if (object->kind == &skeleton_kind && !cast_capsules(object, &ray, hit, error))
             return false;
         if (object->kind != &collider_kind || (!characters && collider_object_carrier(object)))
             continue;

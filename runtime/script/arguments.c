@@ -141,11 +141,26 @@ OptionContext option_context(lua_State *L, const char *subject)
     return (OptionContext){.arena = scratch(L), .subject = subject, .origin = calling_file(L)};
 }
 
+static bool holds_text(const Value *value)
+{
+    if (value->type != VALUE_TABLE)
+        return value->type == VALUE_TEXT;
+    for (int i = 0; i < value->table.item_count; i++)
+        if (holds_text(&value->table.items[i]))
+            return true;
+    for (int i = 0; i < value->table.field_count; i++)
+        if (holds_text(&value->table.fields[i].value))
+            return true;
+    return false;
+}
+
 void check_options(lua_State *L, int index, const OptionTable *table, const char *subject, void *definition)
 {
     Error error;
     const Value fields = check_value(L, index);
-    const OptionContext context = option_context(L, subject);
+    /* Finding the calling script is slow, and only a path has need of it. */
+    const OptionContext context =
+        holds_text(&fields) ? option_context(L, subject) : (OptionContext){.arena = scratch(L), .subject = subject};
     if (!options_read(table, &fields, definition, &context, &error))
         raise_error(L, &error);
 }

@@ -32,7 +32,8 @@ static void measure_sweep(Collider *collider, double seconds)
 
 bool collider_set_add(ColliderSet *set, Collider collider, Error *error)
 {
-    if (!RESERVE(set->items, set->capacity, set->count + 1, error))
+    if (!RESERVE(set->items, set->capacity, set->count + 1, error) ||
+        !RESERVE(set->groups, set->group_capacity, set->count / COLLIDER_GROUP_SIZE + 1, error))
         return false;
     if (set->seconds > 0) {
         measure_motion(&collider, set->seconds);
@@ -43,6 +44,10 @@ bool collider_set_add(ColliderSet *set, Collider collider, Error *error)
     if (quat_dot(collider.from.rotation, collider.to.rotation) < 0)
         collider.from.rotation = quat_scale(collider.from.rotation, -1);
     measure_sweep(&collider, set->seconds);
+    ColliderGroup *group = &set->groups[set->count / COLLIDER_GROUP_SIZE];
+    *group = set->count % COLLIDER_GROUP_SIZE == 0
+                 ? (ColliderGroup){collider.low, collider.high}
+                 : (ColliderGroup){vec3_min(group->low, collider.low), vec3_max(group->high, collider.high)};
     set->items[set->count++] = collider;
     return true;
 }
@@ -57,5 +62,6 @@ bool collider_set_add_floor(ColliderSet *set, double height, double friction, Er
 void collider_set_free(ColliderSet *set)
 {
     free(set->items);
+    free(set->groups);
     *set = (ColliderSet){0};
 }

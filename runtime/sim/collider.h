@@ -52,10 +52,19 @@ typedef struct Collider {
     Vec3 spin;      /* rad/s, about its position */
 } Collider;
 
+/* Around all that a run of colliders sweeps. Those of one character follow one another, so a body in a crowd passes
+ * over most runs whole. */
+typedef struct ColliderGroup {
+    Vec3 low, high;
+} ColliderGroup;
+
+enum { COLLIDER_GROUP_SIZE = 16 };
+
 /* A zeroed set is empty. Where colliders disagree about a point, the later one has the last word. */
 typedef struct ColliderSet {
     Collider *items;
-    int count, capacity;
+    ColliderGroup *groups;
+    int count, capacity, group_capacity;
     double seconds; /* the length of the step */
 } ColliderSet;
 

@@ -88,10 +88,25 @@ static void put_collider(ColliderBlock *block, int lane, const Collider *collide
     block->colliders[lane] = collider;
 }
 
-static bool sweeps_through(const Collider *collider, Vec3 low, Vec3 high)
+static bool boxes_meet(Vec3 a_low, Vec3 a_high, Vec3 b_low, Vec3 b_high)
 {
-    return collider->low.x <= high.x && collider->high.x >= low.x && collider->low.z <= high.z &&
-           collider->high.z >= low.z && collider->low.y <= high.y && collider->high.y >= low.y;
+    return a_low.x <= b_high.x && a_high.x >= b_low.x && a_low.z <= b_high.z && a_high.z >= b_low.z &&
+           a_low.y <= b_high.y && a_high.y >= b_low.y;
+}
+
+/* The first collider from `index` on that sweeps through a box, or the count. */
+static int next_within(const ColliderSet *set, int index, Vec3 low, Vec3 high)
+{
+    while (index < set->count) {
+        const ColliderGroup *group = &set->groups[index / COLLIDER_GROUP_SIZE];
+        if (index % COLLIDER_GROUP_SIZE == 0 && !boxes_meet(group->low, group->high, low, high))
+            index += COLLIDER_GROUP_SIZE;
+        else if (boxes_meet(set->items[index].low, set->items[index].high, low, high))
+            return index;
+        else
+            index++;
+    }
+    return set->count;
 }
 
 void contacts_select(Contacts *contacts, const float low[3], const float high[3])
@@ -108,10 +123,9 @@ void contacts_select(Contacts *contacts, const float low[3], const float high[3]
     const Vec3 world_high = vec3_add(contacts->body.origin, vec3_add(most, margin));
 
     int count = 0;
-    for (int i = 0; i < contacts->set->count; i++) {
-        const Collider *collider = &contacts->set->items[i];
-        if (!sweeps_through(collider, world_low, world_high))
-            continue;
+    const ColliderSet *set = contacts->set;
+    for (int i = 0; (i = next_within(set, i, world_low, world_high)) < set->count; i++) {
+        const Collider *collider = &set->items[i];
         ColliderBlock *block = &contacts->blocks[count / LANE_COUNT];
         if (count % LANE_COUNT == 0)
             clear_block(block);
