@@ -24,12 +24,6 @@ void document_free(Document *document)
     arena_free(&document->scratch);
 }
 
-bool document_check(Document *document, bool done)
-{
-    document->failed |= !done;
-    return !document->failed;
-}
-
 void *document_room(Document *document, size_t count, size_t size)
 {
     void *room = document->failed ? NULL : arena_new(&document->scratch, count, size, document->error);

@@ -46,7 +46,12 @@ typedef struct Document {
 void document_free(Document *document);
 
 /* Notes the result of a call that was given the document's error. Gives whether all is still well. */
-bool document_check(Document *document, bool done);
+static inline bool document_check(Document *document, bool done)
+{
+    if (!done)
+        document->failed = true;
+    return done && !document->failed;
+}
 
 /* Zeroed, in `scratch`. NULL after any failure. */
 void *document_room(Document *document, size_t count, size_t size);

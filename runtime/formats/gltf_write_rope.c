@@ -134,7 +134,7 @@ static bool make_room(Rope *rope)
     rope->skin.inverse_binds = DOCUMENT_ROOM(document, Mat4, joints);
     rope->skin.joints = DOCUMENT_ROOM(document, uint16_t, vertices * GLTF_INFLUENCES);
     rope->skin.weights = DOCUMENT_ROOM(document, float, vertices *GLTF_INFLUENCES);
-    return !document->failed;
+    return rope->rows && !document->failed;
 }
 
 void gltf_add_rope(GltfWriter *writer, const Actor *actor, int root)

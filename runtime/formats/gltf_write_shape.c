@@ -86,7 +86,7 @@ static int group_tears(Document *document, const Actor *actor, uint8_t *groups, 
     for (int key = 1, moment = 0; key < actor->key_count; key++) {
         if (key_groups[key] == 0)
             continue;
-        key_groups[key] = 1 + (int)((int64_t)moment++ * int_min(moments, TEAR_STAGES) / moments);
+        key_groups[key] = 1 + (int)((int64_t)moment++ * int_min(moments, TEAR_STAGES) / int_max(moments, 1));
         if (key_groups[key] == count)
             ends[count++] = key;
     }

@@ -69,7 +69,8 @@ static bool begin_array(Npz *npz, const char *object, const char *part, Shape sh
     char header[NPY_TEXT_SIZE + 1] = "\x93NUMPY\1";
     header[NPY_PREFIX_SIZE - 2] = NPY_TEXT_SIZE - NPY_PREFIX_SIZE;
     memset(header + NPY_PREFIX_SIZE, ' ', NPY_TEXT_SIZE - NPY_PREFIX_SIZE);
-    memcpy(mempcpy(header + NPY_PREFIX_SIZE, text, (size_t)length), ")}", 2);
+    length += snprintf(text + length, sizeof text - (size_t)length, ")}");
+    memcpy(header + NPY_PREFIX_SIZE, text, (size_t)length);
     header[NPY_TEXT_SIZE - 1] = '\n';
     const char *name = member_name(npz, object, part, error);
     return name && zip_add(&npz->zip, name, NPY_TEXT_SIZE + size, error) &&

@@ -91,7 +91,9 @@ local sword = skeleton.new { name = "sword" }
 sword:add { name = "tip", offset = { 0, 1, 0 } }
 function compute()
   arm:set("upper", { rotation = turn(7 * engine.frame), scale = { params.wide or 1, 1, 1 } })
-  if engine.frame == (params.from or 0) then sword:attach(arm, "hand", { position = { 0.1, 0, 0 }, rotation = turn(45) }) end
+  if engine.frame == (params.from or 0) then
+    sword:attach(arm, "hand", { position = { 0.1, 0, 0 }, rotation = turn(45) })
+  end
   if engine.frame == params.to then sword:detach() end
 end
 ]]

@@ -12,7 +12,8 @@ soft.cloth { name = '=1+1"</script>', columns = 3, rows = 2, cell = 0.5, pin = "
 world.collider { name = "ball", shape = "sphere", radius = 0.1, position = { 9, 9, 9 } }
 world.wind = { 0, 0, 3 }
 function compute()
-  s:set(1, { rotation = quat.euler(math.pi / 10 * engine.frame, 0, 0) * quat.euler(0.2, 0, 0.4), scale = { 1, 1 + engine.time, 1 } })
+  s:set(1, { rotation = quat.euler(math.pi / 10 * engine.frame, 0, 0) * quat.euler(0.2, 0, 0.4) })
+  s:set(1, { scale = { 1, 1 + engine.time, 1 } })
   s:set(2, { rotation = quat.euler(0, 0.3 * engine.frame, 0) })
   if engine.frame == 2 then rope.new { name = "../late", from = { 0, 0, 0 }, to = { 1, 0, 0 }, links = 2 } end
   engine.record("time", engine.frame * 2)
@@ -112,7 +113,8 @@ end)
 test.case("a scene's exports are checked before it bakes, skipped by a preview and numbered by a sweep", function()
   local folder <close> = shell.folder {
     ["s.lua"] = SCRIPT,
-    ["s.ini"] = "[scene]\nscript = s.lua\nframe_end = 3\n[export]\nfile = out/a.glb\nfile = out/a.npz\n[sweep]\nscene.seed = 1..2\n",
+    ["s.ini"] = "[scene]\nscript = s.lua\nframe_end = 3\n"
+      .. "[export]\nfile = out/a.glb\nfile = out/a.npz\n[sweep]\nscene.seed = 1..2\n",
   }
   folder:refuses("s.ini --set export.file=a.fbx", "[export]", ".glb, .gltf")
   folder:refuses("s.ini --set export.lop=yes", 'did you mean "loop"')
