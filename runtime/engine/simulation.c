@@ -4,7 +4,7 @@
 #include "engine/body_kind.h"
 #include "engine/colliders.h"
 #include "engine/slips.h"
-#include "sim/solver.h"
+#include "sim/settle.h"
 
 typedef struct Simulation {
     Solver *solver;
@@ -32,6 +32,14 @@ static bool list_bodies(Simulation *simulation, Object *const *objects, int coun
     return true;
 }
 
+static bool advance_bodies(Simulation *simulation, const SolverStep *step, int *culprit, Error *error)
+{
+    for (*culprit = 0; step->seconds == 0 && *culprit < simulation->body_count; ++*culprit)
+        if (!body_settle(simulation->bodies[*culprit], simulation->solver, step, error))
+            return false;
+    return solver_advance(simulation->solver, simulation->bodies, simulation->body_count, step, culprit, error);
+}
+
 bool simulation_advance(Stage *stage, double seconds, Error *error)
 {
     if (!stage->simulation && !(stage->simulation = NEW(Simulation, 1, error)))
@@ -45,8 +53,7 @@ bool simulation_advance(Stage *stage, double seconds, Error *error)
     Object *const *objects = stage_order(stage, &count);
     const SolverStep step = {
         .world = &stage->world, .colliders = &simulation->colliders, .seconds = seconds, .host = stage->host};
-    if (list_bodies(simulation, objects, count, error) &&
-        solver_advance(simulation->solver, simulation->bodies, simulation->body_count, &step, &culprit, error)) {
+    if (list_bodies(simulation, objects, count, error) && advance_bodies(simulation, &step, &culprit, error)) {
         slips_report(&simulation->slips, stage->host);
         return true;
     }

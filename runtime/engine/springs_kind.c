@@ -27,8 +27,10 @@ typedef struct SpringsObject {
 
     /* Working memory. */
     ColliderSet colliders;
-    bool *is_sprung; /* by bone: whether these or any other springs move it */
-    int bone_capacity;
+    bool *is_sprung;    /* by bone: whether these or any other springs move it */
+    Object **obstacles; /* every collider object */
+    int bone_capacity, obstacle_count, obstacle_capacity;
+    uint64_t surveyed; /* one more than the stage's revision when those two were filled */
 } SpringsObject;
 
 static const SpringsDefinition defaults = {
@@ -117,6 +119,7 @@ static void destroy(Object *object)
     spring_bones_free(&self->bones);
     collider_set_free(&self->colliders);
     free(self->is_sprung);
+    free((void *)self->obstacles);
 }
 
 static void describe(Object *object, void *out)
@@ -176,16 +179,28 @@ bool springs_objects_clone(const Object *skeleton, Object *clone, Error *error)
     return ok;
 }
 
-static bool mark_sprung_bones(SpringsObject *self, int bone_count, Error *error)
+/* Looks over the stage only when objects have come or gone, or a crowd's springs would each pay for all the others. */
+static bool survey_stage(SpringsObject *self, int bone_count, Error *error)
 {
+    const Stage *stage = self->object.stage;
     if (!RESERVE(self->is_sprung, self->bone_capacity, bone_count, error))
         return false;
-    memset(self->is_sprung, 0, (size_t)bone_count * sizeof(bool));
-    for (int slot = 0; slot < self->object.stage->slot_count; slot++) {
+    if (self->surveyed == stage->revision + 1)
+        return true;
+    memset(self->is_sprung, 0, (size_t)self->bone_capacity * sizeof(bool));
+    self->obstacle_count = 0;
+    for (int slot = 0; slot < stage->slot_count; slot++) {
         const SpringsObject *other = fellow_in_slot(self, slot);
         for (int i = other ? springs_object_bone_count(&other->object) : 0; i-- > 0;)
             self->is_sprung[other->bones.nodes[i].bone] = true;
+        Object *object = stage->slots[slot].object;
+        if (!object || object->kind != &collider_kind)
+            continue;
+        if (!RESERVE(self->obstacles, self->obstacle_capacity, self->obstacle_count + 1, error))
+            return false;
+        self->obstacles[self->obstacle_count++] = object;
     }
+    self->surveyed = stage->revision + 1;
     return true;
 }
 
@@ -249,17 +264,15 @@ static bool gather_colliders(SpringsObject *self, Object *own, double seconds, E
 {
     Stage *stage = self->object.stage;
     collider_set_begin(&self->colliders, seconds);
-    if (!mark_sprung_bones(self, skeleton_rig(skeleton_object_posed(own))->bone_count, error))
+    if (!survey_stage(self, skeleton_rig(skeleton_object_posed(own))->bone_count, error))
         return false;
     for (Object *skeleton = own; skeleton; skeleton = skeleton_object_parent(skeleton)) {
         if (!gather_capsules(self, skeleton, skeleton == own, error))
             return false;
     }
-    for (int slot = 0; slot < stage->slot_count; slot++) {
-        Object *object = stage->slots[slot].object;
+    for (int i = 0; i < self->obstacle_count; i++) {
         Collider collider;
-        if (object && object->kind == &collider_kind && move_seen(self, own, object, &collider) &&
-            !collider_set_add(&self->colliders, collider, error))
+        if (move_seen(self, own, self->obstacles[i], &collider) && !collider_set_add(&self->colliders, collider, error))
             return false;
     }
     return colliders_add_floor(stage, &self->colliders, error);

@@ -1,6 +1,7 @@
 #include "sim/chain.h"
 
 #include "core/memory.h"
+#include "sim/body_parts.h"
 #include "sim/stiffness.h"
 
 /* The systems are singular for a straight chain between two pins, and single precision cannot solve one that is close
@@ -48,4 +49,47 @@ int chain_refinement(const Body *body, const WorldSettings *world)
     const double pass = 1 / (60.0 * world->iterations), gravity = fmax(USUAL_GRAVITY, vec3_length(world->gravity));
     const double tension = body->shape.spring_count * gravity * pass * pass / body->shape.spacing;
     return (int)scalar_clamp(ceil(sqrt(tension / WEIGHT_TENSION)), 1, MOST_REFINEMENT);
+}
+
+static bool is_overloaded(const Body *body, int first, int last)
+{
+    const double distance = vec3_distance(body_local(body, first), body_local(body, last));
+    if (distance <= (last - first) * body->shape.spacing)
+        return false;
+    double longest = 0;
+    for (int link = first; link < last; link++)
+        longest += body->springs[link].rest * (1 + MOST_TENSION * spring_give(body, link));
+    return distance > longest;
+}
+
+static bool has_fold(const Body *body, int first, int last)
+{
+    for (int slot = first + 1; slot < last; slot++) {
+        const Vec3 here = body_local(body, slot);
+        if (vec3_dot(vec3_sub(here, body_local(body, slot - 1)), vec3_sub(body_local(body, slot + 1), here)) < 0)
+            return true;
+    }
+    return false;
+}
+
+static void lay_straight(Body *body, int first, int last)
+{
+    const Vec3 from = body_local(body, first), to = body_local(body, last);
+    const Vec3 from_velocity = body_velocity(body, first), to_velocity = body_velocity(body, last);
+    for (int slot = first + 1; slot < last; slot++) {
+        const double along = (double)(slot - first) / (last - first);
+        slot_set_position(body->blocks, slot, float3_from_vec3(vec3_lerp(from, to, along)));
+        slot_set_velocity(body->blocks, slot, float3_from_vec3(vec3_lerp(from_velocity, to_velocity, along)));
+    }
+}
+
+void chain_unfold(Body *body)
+{
+    for (int slot = 0, first = -1; body->shape.pin_count > 1 && slot < body->shape.point_count; slot++) {
+        if (body->pin_of[slot] < 0)
+            continue;
+        if (first >= 0 && is_overloaded(body, first, slot) && has_fold(body, first, slot))
+            lay_straight(body, first, slot);
+        first = slot;
+    }
 }

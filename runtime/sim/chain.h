@@ -5,6 +5,10 @@
 
 #include "sim/slice.h"
 
+/* Past this tension, in the units of chain_pass_kernel.c, sideways waves cross more than a link in a pass, and grow.
+ * A span that needs more stretches instead. */
+#define MOST_TENSION 0.35F
+
 /* By the block of each link's first particle. */
 typedef struct ChainBlock {
     Lanes rest;
@@ -17,6 +21,10 @@ void chain_tune(Body *body);
 
 /* How many passes a chain takes for each of the world's, so that waves on it stay stable under its own weight. */
 int chain_refinement(const Body *body, const WorldSettings *world);
+
+/* A span whose pins are further apart than it can bear has one shape, the straight line. Snatched there, it can fold
+ * over itself and thrash for ever, so after each slice one that has a fold is laid straight. */
+void chain_unfold(Body *body);
 
 /* Chains with the same number of blocks and the same refinement, of which all or none bend, and all or none feel the
  * air. No lane's result depends on the others. */

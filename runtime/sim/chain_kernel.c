@@ -124,7 +124,9 @@ void KERNEL(chains_advance)(const ChainGroup *group, const SolverStep *step, Cha
                 return;
         }
         advance_slice(&run, &schedule, first, contacts);
-        for (int lane = 0; lane < group->count; lane++)
+        for (int lane = 0; lane < group->count; lane++) {
+            chain_unfold(group->bodies[lane]);
             slice_end(group->bodies[lane], &schedule, schedule_slice_end(&schedule, first));
+        }
     }
 }

@@ -8,9 +8,6 @@
  * visibly runs down. A little takes out the shortest waves. */
 #define PULL_TIME 0.125F
 
-/* Past this, sideways waves cross more than a link in a pass, and grow. A span that needs more stretches instead. */
-#define MOST_TENSION 0.35F
-
 /* A link that pulls along where it lies now is stable up to only this share of that. */
 #define VIOLENT_SHARE 0.5F
 

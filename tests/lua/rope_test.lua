@@ -293,3 +293,16 @@ test.case("a moved pin travels over the whole of a frame's time under world.step
   world.step(1 / 24)
   test.near(line:velocity(1), { 2.4, 0, 0 }, 1e-5)
 end)
+
+test.case("a fine rope that is snatched past its length ends straight and calm", function()
+  for _, distance in ipairs { 1.05, 1.5, 3 } do
+    local line = rope.new { from = { 0, 1, 0 }, to = { 0.8, 1, 0 }, length = 1, links = 400, pin = { 1, 401 } }
+    line:pin(401, { distance, 1, 0 })
+    world.step(0.3)
+    test.near(line:stats().stretch, distance - 1, 0.01)
+    for i = 1, #line do
+      below(line:velocity(i):length(), 0.5)
+    end
+    line:free()
+  end
+end)

@@ -331,3 +331,33 @@ test.case("a sphere that moves more than its diameter in a step does not pass th
   world.step(1 / 60)
   below(0.34, cloth:point(cloth:index(11, 11)).z)
 end)
+
+test.case("pins that jump on the first frame take the body along, and do not fling or tear it", function()
+  local hero = skeleton.new {}
+  hero:add { name = "chest" }
+  local cape =
+    soft.cloth { origin = { -0.25, 0, -0.1 }, columns = 11, tear = 0.2, attach = { { "top", hero, "chest" } } }
+  local line = rope.new { from = { 0, 0, 0 }, to = { 0, -1, 0 }, pin = 1 }
+  engine.go(function()
+    hero.position, hero.rotation = { 3, 1, 0 }, quat.axis_angle({ 0, 1, 0 }, 0.5)
+    line:pin(1, { 0, 5, 2 })
+  end)
+  engine.seek(0)
+  test.near(line:point(#line), { 0, 4, 2 }, 1e-6)
+  test.near(cape:stats().stretch, 0, 0.02)
+  -- Its speed can come only from the height that the turn has lifted it by.
+  local lift = 0
+  for _, point in ipairs(cape:points()) do
+    lift = lift + (point.y - (1 - 0.75 / 2)) / #cape
+  end
+  test.near(lift, 0, 0.03)
+  for _ = 1, 15 do
+    engine.step()
+    local height = 0
+    for i = 1, #cape do
+      height = height + cape:velocity(i):length() ^ 2 / (2 * 9.81) / #cape
+    end
+    test.near(height, 0, lift)
+  end
+  test.equal(cape:stats().torn, 0)
+end)

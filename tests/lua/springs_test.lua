@@ -283,3 +283,16 @@ test.case("a clone has springs of its own, which move as the original's do", fun
   test.equal(twin:joint "tail3", dog:joint "tail3")
   test.equal(twin:joint("tail3"):distance(rest) > 0.05, true)
 end)
+
+test.case("springs meet a collider that is made mid-run, until it is freed", function()
+  local arm = skeleton.new {}
+  arm:add { name = "tip", parent = arm:add { name = "base" }, offset = { 1, 0, 0 } }
+  arm:springs { root = "base", stiffness = 0, radius = 0, tip = { 0, 0, 0 } }
+  world.step(1 / 60)
+  local shelf = world.collider { shape = "plane", position = { 0, -0.5, 0 } }
+  world.step(2)
+  test.near(arm:joint("tip").y, -0.5, 1e-3)
+  shelf:free()
+  world.step(4)
+  test.near(arm:joint("tip").y, -1, 1e-2)
+end)

@@ -1,0 +1,64 @@
+#include "sim/settle.h"
+
+#include "core/memory.h"
+
+#define LEAST_JUMP 1e-3 /* of the mean spring */
+#define SETTLING_SECONDS 0.25
+#define SETTLING_DAMPING 100.0 /* per second */
+
+static bool has_jumping_pin(const Body *body)
+{
+    for (int i = 0; i < body->shape.pin_count; i++)
+        if (vec3_distance(body->pins[i].place, body->pins[i].target) > LEAST_JUMP * body->shape.spacing)
+            return true;
+    return false;
+}
+
+/* By the mean of the pins' jumps, which then have only the rest to go. */
+static void carry_along(Body *body)
+{
+    Vec3 mean = {0, 0, 0};
+    for (int i = 0; i < body->shape.pin_count; i++)
+        mean = vec3_add_scaled(mean, vec3_sub(body->pins[i].target, body->pins[i].place), 1.0 / body->shape.pin_count);
+    body->shape.origin = vec3_add(body->shape.origin, mean);
+    for (int i = 0; i < body->shape.pin_count; i++)
+        body->pins[i].place = vec3_add(body->pins[i].place, mean);
+}
+
+static bool relax(Body *body, Solver *solver, SolverStep step, Error *error)
+{
+    const BodyMaterial material = body->material;
+    BodyMaterial smothered = material;
+    smothered.damping = SETTLING_DAMPING;
+    smothered.drag = 0;
+    smothered.tear = NAN;
+    WorldSettings world = *step.world;
+    world.gravity = (Vec3){0, 0, 0};
+    step.world = &world;
+    step.seconds = SETTLING_SECONDS;
+    body_set_material(body, &smothered);
+    int culprit;
+    const bool ok = solver_advance(solver, &body, 1, &step, &culprit, error);
+    body_set_material(body, &material);
+    return ok;
+}
+
+bool body_settle(Body *body, Solver *solver, const SolverStep *step, Error *error)
+{
+    if (has_jumping_pin(body))
+        carry_along(body);
+    if (!has_jumping_pin(body))
+        return true;
+    Lanes3 *velocities = NEW_ALIGNED(Lanes3, body->shape.block_count, error);
+    if (!velocities)
+        return false;
+    for (int i = 0; i < body->shape.block_count; i++) {
+        velocities[i] = body->blocks[i].velocity;
+        body->blocks[i].velocity = lanes3_splat(0, 0, 0);
+    }
+    const bool ok = relax(body, solver, *step, error);
+    for (int i = 0; i < body->shape.block_count; i++)
+        body->blocks[i].velocity = velocities[i];
+    free(velocities);
+    return ok;
+}

@@ -1,0 +1,8 @@
+/* Pins that jump, as on the first frame, would leave their body behind and stretched, and the next step would fling it
+ * after them. So it goes with them, and takes up what is left of the difference while all motion is smothered. */
+#pragma once
+
+#include "sim/solver.h"
+
+/* Before a step of no time. It keeps the body's velocities, and tears nothing. */
+bool body_settle(Body *body, Solver *solver, const SolverStep *step, Error *error);
