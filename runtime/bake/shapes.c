@@ -148,7 +148,7 @@ static void add_bone(Vec3 from, Vec3 to, Quat orientation, double widest, Mesh *
 }
 
 /* Marks the bones from the root down to the hips: the first bone with three children. A file's root often stays at the
- * origin while the hips walk away, so what joins them is no limb. */
+ * origin while the hips walk away, so what joins them is no limb. Nor is a lone marker that hangs from that chain. */
 static bool *find_tether(const Rig *rig, Arena *arena, Error *error)
 {
     int *child_counts = ARENA_NEW(arena, int, rig->bone_count, error);
@@ -163,6 +163,10 @@ static bool *find_tether(const Rig *rig, Arena *arena, Error *error)
     }
     for (int bone = hips; bone != NO_BONE && bone < rig->bone_count; bone = rig->bones[bone].parent)
         tether[bone] = true;
+    for (int bone = 0; bone < rig->bone_count; bone++) {
+        const int parent = rig->bones[bone].parent;
+        tether[bone] |= child_counts[bone] == 0 && parent != NO_BONE && parent != hips && tether[parent];
+    }
     return tether;
 }
 

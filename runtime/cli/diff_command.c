@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "core/limit.h"
 #include "render/diff_picture.h"
+#include "script/overwrite.h"
 
 typedef struct DiffArguments {
     double tolerance;
@@ -42,7 +43,8 @@ static ExitStatus run_diff(const Invocation *invocation, Error *error)
                                  .channel = arguments->channel,
                                  .verify = arguments->verify,
                                  .keep_errors = arguments->picture != NULL};
-    if (arguments->picture && !diff_picture_check(arguments->picture, error))
+    if (arguments->picture &&
+        (!diff_picture_check(arguments->picture, error) || !overwrite_check(arguments->picture, &(Inputs){0}, error)))
         return EXIT_ERROR;
     Diff diff;
     const bool ok =

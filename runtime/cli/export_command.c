@@ -1,6 +1,7 @@
 /* runtime export BAKE -o FILE */
 #include "cli/command.h"
 #include "formats/export.h"
+#include "script/overwrite.h"
 
 typedef struct ExportArguments {
     ExportSettings settings;
@@ -24,7 +25,8 @@ static ExitStatus run(const Invocation *invocation, Error *error)
         return EXIT_ERROR;
     bool done = true;
     for (int i = 0; done && i < arguments->files.count; i++) {
-        done = export_bake(reader, arguments->files.paths[i], &arguments->settings, invocation->host, error);
+        done = overwrite_check_bake(arguments->files.paths[i], reader, error) &&
+               export_bake(reader, arguments->files.paths[i], &arguments->settings, invocation->host, error);
         if (done)
             host_log(invocation->host, LOG_NOTE, "wrote %s", arguments->files.paths[i]);
     }

@@ -4,16 +4,39 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Of the first `length` bytes of `origin`, which end in a slash: how many are left without their last folder. All of
+ * them where that is ".", ".." or a link, which ".." does not undo. */
+static size_t without_last_folder(const char *origin, size_t length)
+{
+    char folder[PATH_MAX];
+    struct stat status;
+    if (length == 0 || length > sizeof folder)
+        return length;
+    snprintf(folder, length, "%s", origin);
+    const char *name = path_name(folder);
+    const bool plain = name[strspn(name, ".")] && lstat(folder, &status) == 0 && S_ISDIR(status.st_mode);
+    return plain ? (size_t)(name - folder) : length;
+}
+
 char *path_beside(Arena *arena, const char *origin, const char *path, Error *error)
 {
     if (!origin || path[0] == '/')
         return arena_copy_text(arena, path, error);
-    return arena_format(arena, error, "%.*s%s", (int)(path_name(origin) - origin), origin, path);
+    size_t length = (size_t)(path_name(origin) - origin);
+    while (text_starts_with(path, "../") && path[strlen("../")] && path[strlen("../")] != '/') {
+        const size_t shorter = without_last_folder(origin, length);
+        if (shorter == length)
+            break;
+        length = shorter;
+        path += strlen("../");
+    }
+    return arena_format(arena, error, "%.*s%s", (int)length, origin, path);
 }
 
 /* Of the text up to `end`, which is followed by "/..": where that leads, or NULL where a link makes it unknown. */

@@ -1,4 +1,4 @@
-/* Paths, as text. Nothing here looks at the disk but path_absolute. */
+/* Paths, as text. Only path_beside and path_absolute look at the disk, to see whether ".." follows a link. */
 #pragma once
 
 #include "core/arena.h"

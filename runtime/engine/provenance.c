@@ -165,3 +165,11 @@ bool provenance_inherit(Bytes stored, Engine *engine, Error *error)
     engine->read_motion_blur |= provenance.read_motion_blur;
     return inputs_decode(engine->stage.inputs, provenance.inputs, error);
 }
+
+void provenance_recall_inputs(Bytes stored, Inputs *inputs)
+{
+    Provenance provenance;
+    Error ignored;
+    decode(stored, &provenance);
+    inputs_decode(inputs, provenance.inputs, &ignored);
+}

@@ -17,3 +17,6 @@ bool provenance_allows(Bytes stored, const Engine *engine, Reuse reuse, Buffer *
 
 /* Counts what the earlier run read as read by this one. */
 bool provenance_inherit(Bytes stored, Engine *engine, Error *error);
+
+/* Adds what the run read to `inputs`. Of a bake from another build, it adds as much as can be made out. */
+void provenance_recall_inputs(Bytes stored, Inputs *inputs);

@@ -2,7 +2,12 @@
  * baseline is at 2, small letters reach 6 and capitals 8. */
 #include "render/font.h"
 
-enum { BASELINE = 2, CAPITAL = 6, ADVANCE = 5, GAP = 1 };
+#include "core/memory.h"
+#include "core/text.h"
+
+#include <string.h>
+
+enum { BASELINE = 2, SMALL = 4, CAPITAL = 6, ADVANCE = 5, GAP = 1, ACCENTED_BYTES = 2 };
 static const double narrowing = 0.86, tracking = 0.4;
 
 /* clang-format off */
@@ -28,6 +33,40 @@ static const char *const glyphs['~' - ' ' + 1] = {
 };
 /* clang-format on */
 static const char unknown_glyph[] = "0208484202";
+
+/* Letters that are drawn as the ASCII letter in the same place of `bases`, with a mark. */
+typedef struct Accent {
+    const char *letters, *bases;
+    const char *mark; /* placed for a small letter */
+} Accent;
+
+static const Accent accents[] = {
+    {"ÀÈÌÒÙàèìòù", "AEIOUaeiou", "1937"},   {"ÁÉÍÓÚÝĆŃŚŹáéíóúýćńśź", "AEIOUYCNSZaeiouycnsz", "1739"},
+    {"ÂÊÎÔÛâêîôû", "AEIOUaeiou", "172937"}, {"ČĚŇŘŠŽčěňřšž", "CENRSZcenrsz", "192739"},
+    {"ÃÑÕãñõ", "ANOano", "07183748"},       {"ÄËÏÖÜäëïöüÿ", "AEIOUaeiouy", "1818 3838"},
+    {"ÅŮåů", "AUau", "2718293827"},
+};
+static const char dotless_i[] = "162622 1232";
+
+typedef struct Symbol {
+    const char *character, *glyph;
+} Symbol;
+
+static const Symbol symbols[] = {
+    {"°", "2817263728"},
+    {"±", "2824 0646 0242"},
+    {"×", "0743 0347"},
+    {"·", "2525"},
+    {"−", "0545"},
+    {"–", "0545"},
+    {"²", "18283837161535"},
+    {"µ", "0600 03123243 4642"},
+    {"ß", "0207182837263645433222"},
+    {"Ç", "4738180703123243 223110"},
+    {"ç", "4536160503123243 223110"},
+    {"Ø", "180703123243473818 0248"},
+    {"ø", "160503123243453616 0246"},
+};
 
 static bool continues_character(char byte)
 {
@@ -56,6 +95,27 @@ static bool write_glyph(const char *glyph, double x, double y, double unit, Font
     return true;
 }
 
+/* The character at the start of `text`, whose baseline starts at (x, y). */
+static bool write_character(const char *text, double x, double y, double unit, FontStroke stroke, void *context)
+{
+    if (*text >= ' ' && *text <= '~')
+        return write_glyph(glyphs[*text - ' '], x, y, unit, stroke, context);
+    for (int i = 0; i < COUNT_OF(symbols); i++)
+        if (text_starts_with(text, symbols[i].character))
+            return write_glyph(symbols[i].glyph, x, y, unit, stroke, context);
+    for (int i = 0; i < COUNT_OF(accents); i++) {
+        const char *letter = accents[i].letters;
+        for (const char *base = accents[i].bases; *base; base++, letter += ACCENTED_BYTES) {
+            if (strncmp(text, letter, ACCENTED_BYTES) != 0)
+                continue;
+            const double lift = *base <= 'Z' ? (CAPITAL - SMALL) * unit : 0;
+            return write_glyph(*base == 'i' ? dotless_i : glyphs[*base - ' '], x, y, unit, stroke, context) &&
+                   write_glyph(accents[i].mark, x, y - lift, unit, stroke, context);
+        }
+    }
+    return write_glyph(unknown_glyph, x, y, unit, stroke, context);
+}
+
 bool font_write(const char *text, double x, double y, double height, FontStroke stroke, void *context)
 {
     const double unit = height / CAPITAL;
@@ -64,8 +124,8 @@ bool font_write(const char *text, double x, double y, double height, FontStroke 
             column = 0;
             y += FONT_LINE_SPACING * height;
         } else if (!continues_character(*text)) {
-            const char *glyph = *text >= ' ' && *text <= '~' ? glyphs[*text - ' '] : unknown_glyph;
-            if (!write_glyph(glyph, x + column++ * (ADVANCE + tracking) * narrowing * unit, y, unit, stroke, context))
+            if (!write_character(text, x + column++ * (ADVANCE + tracking) * narrowing * unit, y, unit, stroke,
+                                 context))
                 return false;
         }
     }

@@ -1,4 +1,4 @@
-/* A font of straight strokes, for printable ASCII. Any other character shows as a box. */
+/* A font of straight strokes, for printable ASCII, the usual accents and a few signs. The rest show as boxes. */
 #pragma once
 
 #include <stdbool.h>

@@ -154,7 +154,7 @@ static void survey_scene(Survey *survey, int frame)
         survey_points(survey, (Float3[]){segment->from, segment->to}, 2, pen->object, pen->flat, frame);
     }
     for (int i = 0; i < scene->label_count; i++)
-        survey_points(survey, &scene->labels[i].position, 1, NULL, false, frame);
+        survey_points(survey, &scene->labels[i].position, 1, NULL, scene->pens[scene->labels[i].pen].flat, frame);
     survey->floor = fmin(survey->floor, scene->floor);
 }
 

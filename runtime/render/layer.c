@@ -171,11 +171,11 @@ static bool add_letter_stroke(void *context, double from_x, double from_y, doubl
 }
 
 /* Over a dark outline, so that it reads on anything. */
-static bool add_label(Layer *layer, const Camera *camera, const Label *label, const Pen *pen, Error *error)
+static bool add_label(Layer *layer, const View *view, const Label *label, const Pen *pen, Error *error)
 {
     const double height = in_pixels(layer, pen), weight = mark_text_weight(height);
     Projected start;
-    if (!mark_place_label(camera, label, height, &start))
+    if (!mark_place_label(pen->flat ? &view->flat_camera : &view->camera, label, height, &start))
         return true;
     Lettering outline = {layer, mark_style((Color){0.08F, 0.09F, 0.11F}, 0.5 * pen->opacity, 2.6 * weight), error};
     Lettering letters = {layer, mark_style(pen->color, pen->opacity, weight), error};
@@ -192,7 +192,7 @@ static bool add_marks(Layer *layer, const LayerRequest *request, Error *error)
             return false;
     }
     for (int i = 0; request->flat && i < scene->label_count; i++)
-        if (!add_label(layer, &request->view->camera, &scene->labels[i], &scene->pens[scene->labels[i].pen], error))
+        if (!add_label(layer, request->view, &scene->labels[i], &scene->pens[scene->labels[i].pen], error))
             return false;
     return true;
 }

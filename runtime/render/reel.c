@@ -219,8 +219,9 @@ static void put_labels(Reel *reel, const Scene *scene)
 {
     buffer_print(&reel->frames, ",\"labels\":[");
     for (int i = 0; i < scene->label_count; i++) {
-        open_pen(reel, &scene->pens[scene->labels[i].pen]);
-        put_vec3(reel, "position", in_steps(&reel->spaces[0], vec3_from_float3(scene->labels[i].position)));
+        const Pen *pen = &scene->pens[scene->labels[i].pen];
+        open_pen(reel, pen);
+        put_vec3(reel, "position", in_steps(&reel->spaces[pen->flat], vec3_from_float3(scene->labels[i].position)));
         buffer_print(&reel->frames, ",\"text\":");
         text_write_json(&reel->frames, scene->labels[i].text);
         buffer_print(&reel->frames, "},");

@@ -222,18 +222,29 @@ static bool add_command(Scene *scene, const Frame *frame, const DrawCommand *com
     }
 }
 
+/* In a picture that is all 2D, lines, points and text belong with the bodies that they annotate. */
+static void flatten_pens(Scene *scene, int first)
+{
+    for (int i = first; i < scene->pen_count; i++)
+        scene->pens[i].flat = true;
+}
+
 bool scene_add_frame(Scene *scene, const Frame *frame, Error *error)
 {
     if (frame->has_floor)
         scene->floor = frame->floor;
-    bool chose_objects = false, chose_3d = false;
+    const int first_pen = scene->pen_count;
+    bool chose_objects = false, chose_3d = false, uses_camera = false;
     for (Reader reader = {.rest = buffer_bytes(&frame->drawing)}; reader.rest.size > 0;) {
         DrawCommand command;
         if (!drawing_next(frame, &reader, &command, error) || !add_command(scene, frame, &command, error))
             return false;
         chose_objects |= command.type == DRAW_OBJECT;
         chose_3d |= command.type == DRAW_OBJECT && !(command.style.flags & DRAW_FLAT);
+        uses_camera |= command.type == DRAW_CAMERA || command.type == DRAW_MESH;
     }
+    if (chose_objects && !chose_3d && !uses_camera)
+        flatten_pens(scene, first_pen);
     /* Colliders have no draw call of their own. Like the floor, they show wherever there is a 3D picture. */
     for (int i = 0; i < frame->object_count; i++) {
         const FrameObject *object = &frame->objects[i];

@@ -147,7 +147,7 @@ static bool plot_label(const Plotter *plotter, Studio *studio, const Label *labe
     const Pen *pen = &studio->scene.pens[label->pen];
     const double height = in_pixels(plotter, pen);
     Projected start;
-    if (!mark_place_label(&studio->view.camera, label, height, &start))
+    if (!mark_place_label(pen->flat ? &studio->view.flat_camera : &studio->view.camera, label, height, &start))
         return true;
     char *rest = arena_copy_text(&studio->scene.poser.arena, label->text, error);
     if (!rest)

@@ -1,7 +1,9 @@
 /* b:export and s:export. */
+#include "core/file.h"
 #include "engine/skeleton_object.h"
 #include "formats/export.h"
 #include "script/bake_module.h"
+#include "script/overwrite.h"
 #include "script/skeleton_module.h"
 
 static int export_opened_bake(lua_State *L)
@@ -11,7 +13,7 @@ static int export_opened_bake(lua_State *L)
     ExportSettings settings;
     check_options(L, 3, &export_options, "export", &settings);
     Error error;
-    if (!export_bake(reader, path, &settings, host_of(L), &error))
+    if (!overwrite_check_bake(path, reader, &error) || !export_bake(reader, path, &settings, host_of(L), &error))
         raise_error(L, &error);
     return 0;
 }
@@ -47,6 +49,16 @@ static void choose_clips(lua_State *L, Object *self, const Value *given, Skeleto
     }
 }
 
+/* Of all that the script has read, only the skeleton's own model is kept safe: it may well load what it exported. */
+static bool check_destination(const SkeletonObject *own, const char *path, Error *error)
+{
+    if (own->file && file_is_same(own->file, path))
+        return error_set(error,
+                         "%s: \"%s\" was loaded from this file, so it will not be overwritten; choose another name",
+                         path, own->object.name);
+    return overwrite_check(path, &(Inputs){0}, error);
+}
+
 static int export_with_clips(lua_State *L, Object *self)
 {
     const char *path = check_path(L, 2);
@@ -58,7 +70,7 @@ static int export_with_clips(lua_State *L, Object *self)
     if (options.clips.type != VALUE_NIL)
         choose_clips(L, self, &options.clips, &subject);
     Error error;
-    if (!export_skeleton(&subject, path, host_of(L), &error))
+    if (!check_destination(own, path, &error) || !export_skeleton(&subject, path, host_of(L), &error))
         raise_error(L, &error);
     return 0;
 }

@@ -3,6 +3,7 @@
 #include "core/path.h"
 #include "formats/export.h"
 #include "render/render.h"
+#include "script/overwrite.h"
 
 bool outputs_check(const Settings *settings, bool *motion_blur, Error *error)
 {
@@ -29,26 +30,11 @@ typedef struct Outputs {
     Arena arena;
 } Outputs;
 
-static bool check_not_input(const Outputs *outputs, const char *path, Error *error)
-{
-    return !inputs_have_file(outputs->engine->stage.inputs, path) ||
-           error_set(error,
-                     "%s: the scene reads this file, so it will not be overwritten; give the output another name",
-                     path);
-}
-
-/* This variant's path for an output. A .gltf has a .bin beside it, and a .pc2 an .obj. */
+/* This variant's path for an output. */
 static const char *choose_path(Outputs *outputs, const char *named, Error *error)
 {
     const char *path = path_with_variant(&outputs->arena, named, outputs->request->variant, error);
-    if (!path || !check_not_input(outputs, path, error))
-        return NULL;
-    const char *other = path_has_extension(path, ".gltf") ? ".bin" : path_has_extension(path, ".pc2") ? ".obj" : NULL;
-    if (!other)
-        return path;
-    const char *beside =
-        arena_format(&outputs->arena, error, "%.*s%s", (int)(path_extension(path) - path), path, other);
-    return beside && check_not_input(outputs, beside, error) ? path : NULL;
+    return path && overwrite_check(path, outputs->engine->stage.inputs, error) ? path : NULL;
 }
 
 static bool write_exports(Outputs *outputs, Error *error)

@@ -2,6 +2,7 @@
 #include "render/render.h"
 #include "script/bake_module.h"
 #include "script/draw_module.h"
+#include "script/overwrite.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -16,7 +17,7 @@ static int render_opened_bake(lua_State *L)
     RenderSettings settings;
     check_options(L, 3, &render_options, "render", &settings);
     Error error;
-    if (!render_bake(reader, path, &settings, host_of(L), &error))
+    if (!overwrite_check_bake(path, reader, &error) || !render_bake(reader, path, &settings, host_of(L), &error))
         raise_error(L, &error);
     return 0;
 }

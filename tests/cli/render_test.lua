@@ -248,3 +248,27 @@ test.case("motion_blur reaches the script and the picture", function()
   test.equal(folder:run(run .. "blurred.png --no-bake --set render.motion_blur=yes").out, "true\n")
   assert(folder:read "sharp.png" ~= folder:read "blurred.png", "the pictures are the same")
 end)
+
+test.case("where every body is 2D, lines and text are drawn with them", function()
+  local folder <close> = baked [[
+    local line = rope.new { from = { 0, 1, 0 }, to = { 2, 2, 0 }, links = 1 }
+    function view()
+      line:draw2d { color = "#ff0000" }
+      draw.line({ 0, 1, 5 }, { 2, 2, -5 }, { color = "#00ff00" })
+      draw.text({ 1, 1.5, 3 }, "x")
+    end]]
+  local svg = svg_of(folder, "--size 200x200")
+  test.near(polylines(svg, "#00ff00")[1], polylines(svg, "#ff0000")[1], 0.1)
+  test.near(tonumber(svg:match '<text x="(.-)"'), 100, 3)
+end)
+
+test.case("accented letters and signs have shapes of their own", function()
+  local seen = {}
+  for _, text in ipairs { "e", "é", "è", "É", "ë", "ï", "°", "漢" } do
+    local folder <close> = baked(("function view() draw.text({ 0, 0, 0 }, %q, { size = 120 }) end"):format(text))
+    folder:run "render s.bake -o s.png --size 48x48"
+    local picture = folder:read "s.png"
+    assert(not seen[picture], text)
+    seen[picture] = true
+  end
+end)

@@ -119,13 +119,14 @@ class Player {
     };
   }
 
-  drawLabels(labels) {
+  drawLabels({ labels, flatCamera }) {
     const context = element("overlay").getContext("2d");
     const { width, height } = context.canvas;
     context.clearRect(0, 0, width, height);
     context.textAlign = "center";
     for (const label of labels) {
-      const place = project(this.camera, label.position, context.canvas);
+      const camera = label.flat ? this.fitted(flatCamera, width / height) : this.camera;
+      const place = project(camera, label.position, context.canvas);
       if (!place) continue;
       const capital = label.size * height;
       context.font = `${capital / 0.7}px monospace`;
@@ -151,7 +152,7 @@ class Player {
       camera: this.camera,
       flatCamera: this.fitted(frame.flatCamera, width / height),
     });
-    this.drawLabels(frame.labels);
+    this.drawLabels(frame);
     element("scrub").value = index;
     element("status").textContent = `frame ${frame.number}, ${(frame.time ?? 0).toFixed(2)} s`;
   }
