@@ -28,9 +28,9 @@ local motion = require "anim.internal.motion"
 ---@field when? fun(player: Player): any Asked at each update. Without it, the transition is taken when the state ends.
 
 ---@class PlayerOptions
----@field start? string The first state. Default the skeleton's first clip.
----@field states? table<string, PlayerState> By name. Each of the skeleton's clips is a state already.
----@field parameters? table<string, number> The names that `set` takes, with their first values. Default none.
+---@field start? SkeletonClip The first state. Default the skeleton's first clip.
+---@field states? table<string, PlayerState|SkeletonClip> By name. Each of the skeleton's clips is a state already.
+---@field parameters? table<string, number|boolean> The names that `set` takes, with their first values. Default none.
 ---@field transitions? PlayerTransition[] Where several apply, the first is taken. Default none.
 ---@field speed? number How fast everything plays; backwards if negative. Default 1.
 ---@field root_motion? boolean Whether the clips' travel moves the skeleton. Default true.
@@ -108,8 +108,22 @@ local wrap, unwrap = handle.class {
   end,
 }
 
+-- A clip of the skeleton may be given as itself or by index, as it may to the skeleton's own calls.
+local function name_of(self, given)
+  if type(given) ~= "number" and type(given) ~= "userdata" then
+    return given
+  end
+  for index, candidate in ipairs(self.skeleton.clips) do
+    if given == index or given == candidate then
+      return candidate.name
+    end
+  end
+  check.fail("%q has no clip %s; add it with add_clip, or name it in `states`", self.skeleton.name, tostring(given))
+end
+
 -- A clip of the skeleton becomes a state when it is first named, so that clips added later play too.
-local function check_state(self, name)
+local function check_state(self, given)
+  local name = name_of(self, given)
   if not self.motions[check.type(name, "string", "a state's name")] then
     local known = {}
     for _, candidate in ipairs(self.skeleton.clips) do
@@ -126,6 +140,14 @@ local function check_state(self, name)
   return name
 end
 
+-- A parameter stays a number, or a boolean, as it began.
+local function check_like(first, value, parameter)
+  if type(first) == "boolean" then
+    return check.type(value, "boolean", parameter)
+  end
+  return check.number(value, parameter)
+end
+
 local function check_how(how)
   check.number(how.fade, "fade", 0)
   check.number(how.phase or 0, "phase", 0, 1)
@@ -138,7 +160,7 @@ end
 
 local function read_transition(self, given)
   local transition = check_how(check.options(given, "a transition", TRANSITION_DEFAULTS))
-  check_state(self, transition.to or check.fail "a transition needs `to`")
+  transition.to = check_state(self, transition.to or check.fail "a transition needs `to`")
   check.type(transition.when or print, "function", "when")
   if transition.from then
     local leaves = {}
@@ -186,12 +208,12 @@ end
 
 ---Changes to a state, or to a clip of the skeleton, at this `engine.time`. Asking for the current state does nothing,
 ---unless `phase` is given.
----@param state string
+---@param state SkeletonClip A state's name, or one of the skeleton's clips.
 ---@param options? PlayOptions
 function Player:play(state, options)
   local inside = unwrap(self)
   local how = options == nil and PLAY_DEFAULTS or check_how(check.options(options, "play", PLAY_DEFAULTS))
-  check_state(inside, state)
+  state = check_state(inside, state)
   if state ~= current(inside).name or how.phase then
     catch_up(inside)
     if state ~= current(inside).name or how.phase then
@@ -202,21 +224,16 @@ end
 
 ---The value of a parameter.
 ---@param parameter string
----@return number
+---@return any value A number or a boolean, as its first value was.
 function Player:get(parameter)
-  local values = unwrap(self).state.parameters
-  if not values[parameter] then
-    check.fail("there is no parameter %q%s", tostring(parameter), check.suggestion(parameter, values))
-  end
-  return values[parameter]
+  return motion.parameter(unwrap(self).state.parameters, parameter, "")
 end
 
 ---Changes a parameter, from the next `update`.
 ---@param parameter string
----@param value number
+---@param value number|boolean
 function Player:set(parameter, value)
-  Player.get(self, parameter)
-  unwrap(self).state.parameters[parameter] = check.number(value, parameter)
+  unwrap(self).state.parameters[parameter] = check_like(Player.get(self, parameter), value, parameter)
 end
 
 ---Plays up to `engine.time`, takes a transition if one applies, and moves and poses the skeleton. Call it in `compute`.
@@ -273,7 +290,7 @@ function player.new(s, options)
   setters.speed(self, given.speed)
   setters.root_motion(self, given.root_motion)
   for name, value in pairs(check.type(given.parameters, "table", "parameters")) do
-    state.parameters[name] = check.number(value, check.type(name, "string", "a parameter's name"))
+    state.parameters[name] = check_like(value, value, check.type(name, "string", "a parameter's name"))
   end
   for name, definition in pairs(check.type(given.states, "table", "states")) do
     self.motions[name] = motion.new(s, check.type(name, "string", "a state's name"), definition, state.parameters)

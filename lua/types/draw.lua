@@ -9,22 +9,17 @@ draw = {}
 ---@class DrawOptions
 ---@field color? string|number[] sRGB. Default: the object's own colour or materials; white for lines, points and text.
 ---@field brightness? number From 0 to 1: dims surfaces and fades strokes. Default 1.
-
----@class StrokeOptions: DrawOptions
 ---@field width? number Of strokes, in pixels of a picture 360 high. Default 1.5.
 ---@field occlude? boolean Whether surfaces hide the strokes. Default true, but false for a skeleton.
 
----@class PointOptions: DrawOptions
----@field size? number Its diameter, in pixels of a picture 360 high. Default 6.
----@field occlude? boolean Whether surfaces hide it. Default true.
+---One table serves lines, points and text. Each ignores what it has no use for.
+---@class DrawStyle: DrawOptions
+---@field size? number A point's diameter, or the height of a capital, in the same pixels. Default 6, and 10.
 
----@class TextOptions: DrawOptions
----@field size? number The height of a capital, in pixels of a picture 360 high. Default 10.
-
----@class ShapeDrawOptions: StrokeOptions
+---@class ShapeDrawOptions: DrawOptions
 ---@field wire? boolean Strokes in place of a shaded surface. Default false, but true for `draw2d`.
 
----@class SkeletonDrawOptions: StrokeOptions
+---@class SkeletonDrawOptions: DrawOptions
 ---@field mesh? boolean Its meshes; or, where it has none, its bones as solid shapes. Default true.
 ---@field lines? boolean A line from each bone to its parent. Default: the opposite of `mesh`.
 
@@ -52,26 +47,26 @@ draw = {}
 ---Draws a line between two points.
 ---@param a Vec3Like
 ---@param b Vec3Like
----@param style? StrokeOptions
+---@param style? DrawStyle
 ---@return integer strokes
 function draw.line(a, b, style) end
 
 ---Draws one stroke through a list of points. Fewer than two draw nothing.
 ---@param points Vec3Like[]
----@param style? StrokeOptions
+---@param style? DrawStyle
 ---@return integer strokes
 function draw.polyline(points, style) end
 
 ---Draws a round dot.
 ---@param p Vec3Like
----@param style? PointOptions
+---@param style? DrawStyle
 ---@return integer strokes
 function draw.point(p, style) end
 
 ---Writes text centred just above a point, over everything else.
 ---@param p Vec3Like
 ---@param text string|number
----@param style? TextOptions
+---@param style? DrawStyle
 ---@return integer strokes
 function draw.text(p, text, style) end
 

@@ -3,7 +3,7 @@
 
 ---@class ExportOptions
 ---@field frames? string|integer|integer[] Only these frames: "A:B", one frame, or {A, B}. Default all.
----@field objects? string Only the objects whose names match this pattern. Default all.
+---@field objects? string Only the objects that match these names or patterns, parted by commas. Default all.
 ---@field name? string The animation's name. Default the scene's.
 ---@field loop? boolean Closes a cycle, by ending with the first frame again. Default false.
 ---@field morphs? integer The most morph targets for one cloth, soft body or mesh, up to 4096. Default 64.

@@ -11,7 +11,7 @@ static const ExportSection defaults = {.settings = EXPORT_DEFAULTS};
 
 static const Option rows[] = {
     OPTION(ExportSettings, frames, FRAMES, "A:B: only these frames"),
-    OPTION(ExportSettings, objects, TEXT, "GLOB: only the objects whose names match"),
+    OPTION(ExportSettings, objects, TEXT, "GLOB: only the objects whose names match; part several with commas"),
     OPTION(ExportSettings, name, TEXT, "CLIP: the animation's name; the scene's by default"),
     OPTION(ExportSettings, loop, BOOLEAN, "close a cycle: end with the first frame again"),
     OPTION(ExportSettings, morphs, INTEGER, "N: the most morph targets for one cloth, soft body or mesh; 64 by default",

@@ -7,7 +7,7 @@
 
 typedef struct ExportSettings {
     FrameRange frames;
-    const char *objects; /* a pattern of names, or NULL for all */
+    const char *objects; /* patterns of names, parted by commas; or NULL for all */
     const char *name;    /* of the animation, or NULL for the scene's */
     bool loop;
     int morphs;

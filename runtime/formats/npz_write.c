@@ -77,16 +77,6 @@ static bool begin_array(Npz *npz, const char *object, const char *part, Shape sh
            zip_append(&npz->zip, npz->zip.count - 1, header, NPY_TEXT_SIZE, error);
 }
 
-/* A channel goes with its object; a record is chosen by its own name. */
-static bool choose_channel(Npz *npz, const char *name, bool *chosen, Error *error)
-{
-    const char *slash = strrchr(name, '/');
-    const char *owner = slash ? arena_copy_span(&npz->scratch, name, (size_t)(slash - name), error) : name;
-    if (owner)
-        *chosen = take_chooses(npz->take, names_find(&npz->take->catalog.object_names, owner) >= 0 ? owner : name);
-    return owner != NULL;
-}
-
 static bool begin_channels(Npz *npz, Error *error)
 {
     const Catalog *catalog = &npz->take->catalog;
@@ -99,9 +89,9 @@ static bool begin_channels(Npz *npz, Error *error)
     for (int i = 0; i < catalog->channel_count; i++) {
         const CatalogChannel *channel = &catalog->channels[i];
         const Shape shape = {'f', sizeof(float), 3, {keys, channel->item_count, channel->component_count}};
-        bool chosen = false;
-        if (!choose_channel(npz, channel->name, &chosen, error) ||
-            (chosen && !begin_array(npz, channel->name, "", shape, error)))
+        const char *owner = take_channel_owner(npz->take, channel->name, &npz->scratch, error);
+        const bool chosen = owner && take_chooses(npz->take, owner);
+        if (!owner || (chosen && !begin_array(npz, channel->name, "", shape, error)))
             return false;
         npz->members[i] = chosen ? npz->zip.count - 1 : NO_MEMBER;
     }

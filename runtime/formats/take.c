@@ -9,23 +9,61 @@
 /* The share of a frame by which a clip's length may pass a whole number of them, as stored times do by rounding. */
 static const double frame_slack = 1e-3;
 
-bool take_chooses(const Take *take, const char *name)
+static bool pattern_fits(const char *pattern, const char *name)
 {
-    return !take->settings->objects || text_matches(take->settings->objects, name);
+    return strcmp(pattern, name) == 0 || text_matches(pattern, name);
 }
 
-static bool check_pattern(const Take *take, Error *error)
+bool take_chooses(const Take *take, const char *name)
 {
-    Suggestion suggestion = {.wrong = take->settings->objects};
-    if (!suggestion.wrong)
-        return true;
-    for (int i = 0; i < take->catalog.object_count; i++) {
-        if (take_chooses(take, take->catalog.objects[i].name))
+    for (int i = 0; i < take->pattern_count; i++)
+        if (pattern_fits(take->patterns[i], name))
             return true;
-        suggestion_offer(&suggestion, take->catalog.objects[i].name);
+    return take->pattern_count == 0;
+}
+
+const char *take_channel_owner(const Take *take, const char *channel, Arena *arena, Error *error)
+{
+    const char *slash = strrchr(channel, '/');
+    const char *owner = slash ? arena_copy_span(arena, channel, (size_t)(slash - channel), error) : channel;
+    return !owner || names_find(&take->catalog.object_names, owner) >= 0 ? owner : channel;
+}
+
+/* Fails where it fits no object and no record. */
+static bool add_pattern(Take *take, const char *pattern, Error *error)
+{
+    Suggestion suggestion = {.wrong = pattern};
+    for (int i = 0; i < take->catalog.channel_count; i++) {
+        const char *name = take_channel_owner(take, take->catalog.channels[i].name, &take->arena, error);
+        if (!name)
+            return false;
+        if (pattern_fits(pattern, name)) {
+            take->patterns[take->pattern_count++] = pattern;
+            return true;
+        }
+        suggestion_offer(&suggestion, name);
     }
-    error_format(error, "%s: no object matches \"%s\"", take->path, suggestion.wrong);
+    error_format(error, "%s: no object matches \"%s\"", take->path, pattern);
     return suggestion_append(&suggestion, error);
+}
+
+/* A name may hold a comma, so the whole text is tried before its parts. */
+static bool read_patterns(Take *take, Error *error)
+{
+    const char *text = take->settings->objects;
+    if (!text)
+        return true;
+    char *rest = arena_copy_text(&take->arena, text, error);
+    if (!rest || !(take->patterns = ARENA_NEW(&take->arena, const char *, strlen(text) + 1, error)))
+        return false;
+    if (add_pattern(take, text, error))
+        return true;
+    while (rest) {
+        rest += strspn(rest, " ");
+        if (!add_pattern(take, strsep(&rest, ","), error))
+            return false;
+    }
+    return true;
 }
 
 bool take_open_bake(Take *take, BakeReader *reader, Error *error)
@@ -40,7 +78,7 @@ bool take_open_bake(Take *take, BakeReader *reader, Error *error)
     take->first_frame = frames.first;
     take->frame_count = frames.last - frames.first + 1;
     take->key_count = take->frame_count + take->settings->loop;
-    return catalog_read(&take->catalog, reader, frames, error) && check_pattern(take, error);
+    return catalog_read(&take->catalog, reader, frames, error) && read_patterns(take, error);
 }
 
 bool take_open_clip(Take *take, int clip, Error *error)
@@ -66,6 +104,7 @@ void take_close(Take *take)
 {
     catalog_free(&take->catalog);
     frame_free(&take->frame);
+    arena_free(&take->arena);
     if (take->player)
         skeleton_free(take->player);
 }

@@ -22,6 +22,9 @@ typedef struct Take {
     BakeReader *reader;
     Skeleton *player;
     Clip *clip;
+    const char **patterns; /* those of `settings->objects`; none chooses everything */
+    int pattern_count;
+    Arena arena;
 } Take;
 
 /* Fails where no object is chosen by a pattern that was given. */
@@ -45,3 +48,6 @@ const FrameObject *take_follow(const Take *take, FrameObject *held, Error *error
 
 /* Fails where an object's channels in the frame that was read hold NaN or infinity. */
 bool take_check_finite(const Take *take, const FrameObject *object, Error *error);
+
+/* The name by which a channel is chosen: its object's, or a record's own. */
+const char *take_channel_owner(const Take *take, const char *channel, Arena *arena, Error *error);

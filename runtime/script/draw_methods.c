@@ -14,21 +14,21 @@ typedef struct SkeletonInk {
     Value lines;
 } SkeletonInk;
 
-static const ShapeInk shape_defaults = {INK(true, DEFAULT_STROKE_WIDTH), false};
-static const ShapeInk flat_defaults = {INK(true, DEFAULT_STROKE_WIDTH), true};
+static const ShapeInk shape_defaults = {INK(true), false};
+static const ShapeInk flat_defaults = {INK(true), true};
 static const Option shape_rows[] = {OPTION(ShapeInk, wire, BOOLEAN, "strokes in place of a shaded surface")};
 static const OptionTable shape_options = {OPTION_TABLE(ShapeInk, shape_rows), .defaults = &shape_defaults,
-                                          .base = &stroke_options};
+                                          .base = &ink_options};
 static const OptionTable flat_options = {OPTION_TABLE(ShapeInk, shape_rows), .defaults = &flat_defaults,
-                                         .base = &stroke_options};
+                                         .base = &ink_options};
 
-static const SkeletonInk skeleton_defaults = {.ink = INK(false, DEFAULT_STROKE_WIDTH), .mesh = true};
+static const SkeletonInk skeleton_defaults = {.ink = INK(false), .mesh = true};
 static const Option skeleton_rows[] = {
     OPTION(SkeletonInk, mesh, BOOLEAN, "its meshes, or where it has none its bones as shapes"),
     OPTION(SkeletonInk, lines, VALUE, "a line from each bone to its parent"),
 };
 static const OptionTable skeleton_options = {OPTION_TABLE(SkeletonInk, skeleton_rows), .defaults = &skeleton_defaults,
-                                             .base = &stroke_options};
+                                             .base = &ink_options};
 
 static bool count_strokes(const Frame *frame, const FrameObject *object, const DrawCommand *command, Arena *arena,
                           StrokeCounts *counts, Error *error)

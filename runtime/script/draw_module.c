@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { POINT_SIZE = 6, TEXT_SIZE = 10 }; /* by default */
+
 /* In the registry. Its user value is a table from each object that was drawn to its StrokeCounts. */
 typedef struct DrawState {
     uint64_t view; /* the one that the counts are of */
@@ -106,36 +108,40 @@ int finish_draw_call(lua_State *L, const DrawCommand *command, const Object *obj
 DrawStyle ink_style(const Ink *ink, uint32_t flags)
 {
     flags |= (option_is_set(ink->color.red) ? DRAW_COLORED : 0U) | (ink->occlude ? DRAW_OCCLUDED : 0U);
-    return (DrawStyle){flags, ink->color, (float)ink->brightness, (float)ink->size};
+    return (DrawStyle){flags, ink->color, (float)ink->brightness, (float)ink->width};
 }
-
-#define SIZE_OPTION(key, help)                                                                                         \
-    OPTION_NAMED(key, Ink, size, NUMBER, help, .flags = OPTION_ABOVE_MINIMUM, .maximum = DRAW_LARGEST_SIZE)
-#define OCCLUDE_OPTION OPTION(Ink, occlude, BOOLEAN, "whether surfaces hide its strokes")
 
 static const Option ink_rows[] = {
     OPTION(Ink, color, COLOR, "its colour"),
     OPTION(Ink, brightness, NUMBER, "from 0 to 1: dims surfaces and fades strokes", .maximum = 1),
+    OPTION(Ink, occlude, BOOLEAN, "whether surfaces hide its strokes"),
+    OPTION(Ink, width, NUMBER, "of its strokes, in pixels at 360 high", .flags = OPTION_ABOVE_MINIMUM,
+           .maximum = DRAW_LARGEST_SIZE),
 };
-static const Option stroke_rows[] = {SIZE_OPTION("width", "of its strokes, in pixels at 360 high"), OCCLUDE_OPTION};
-static const Option point_rows[] = {SIZE_OPTION("size", "its diameter, in pixels at 360 high"), OCCLUDE_OPTION};
-static const Option text_rows[] = {SIZE_OPTION("size", "the height of a capital, in pixels at 360 high")};
+const OptionTable ink_options = {OPTION_TABLE(Ink, ink_rows)};
 
-static const Ink stroke_defaults = INK(true, DEFAULT_STROKE_WIDTH), point_defaults = INK(true, 6);
-static const Ink text_defaults = INK(false, 10);
+/* One table serves lines, points and text, so each takes what only the others use. */
+typedef struct MarkInk {
+    Ink ink;
+    double size;
+} MarkInk;
 
-static const OptionTable ink_options = {OPTION_TABLE(Ink, ink_rows)};
-const OptionTable stroke_options = {OPTION_TABLE(Ink, stroke_rows), .defaults = &stroke_defaults, .base = &ink_options};
-static const OptionTable point_options = {OPTION_TABLE(Ink, point_rows), .defaults = &point_defaults,
-                                          .base = &ink_options};
-static const OptionTable text_options = {OPTION_TABLE(Ink, text_rows), .defaults = &text_defaults,
+static const MarkInk mark_defaults = {INK(true), OPTION_UNSET};
+static const Option mark_rows[] = {
+    OPTION(MarkInk, size, NUMBER, "a point's diameter or the height of a capital, in pixels at 360 high",
+           .flags = OPTION_ABOVE_MINIMUM, .maximum = DRAW_LARGEST_SIZE),
+};
+static const OptionTable mark_options = {OPTION_TABLE(MarkInk, mark_rows), .defaults = &mark_defaults,
                                          .base = &ink_options};
 
-static DrawStyle check_style(lua_State *L, int index, const OptionTable *options, const char *subject)
+static DrawStyle check_style(lua_State *L, int index, DrawType type, const char *subject)
 {
-    Ink ink;
-    check_options(L, index, options, subject, &ink);
-    return ink_style(&ink, 0);
+    MarkInk mark;
+    check_options(L, index, &mark_options, subject, &mark);
+    if (type != DRAW_POLYLINE)
+        mark.ink.width = option_is_set(mark.size) ? mark.size : type == DRAW_POINT ? POINT_SIZE : TEXT_SIZE;
+    mark.ink.occlude &= type != DRAW_TEXT;
+    return ink_style(&mark.ink, 0);
 }
 
 static int draw_line(lua_State *L)
@@ -143,7 +149,7 @@ static int draw_line(lua_State *L)
     Float3 ends[2];
     for (int i = 0; i < 2; i++)
         ends[i] = float3_from_vec3(check_vec3(L, i + 1));
-    const DrawStyle style = check_style(L, 3, &stroke_options, "draw.line");
+    const DrawStyle style = check_style(L, 3, DRAW_POLYLINE, "draw.line");
     const DrawCommand command = {.type = DRAW_POLYLINE, .style = style, .points = ends, .point_count = 2};
     return finish_draw_call(L, &command, NULL, (StrokeCounts){.drawn = 1});
 }
@@ -162,7 +168,7 @@ static int draw_polyline(lua_State *L)
             raise_message(L, "draw.polyline: point %d %s", i + 1, error.message);
         points[i] = float3_from_vec3(point);
     }
-    const DrawStyle style = check_style(L, 2, &stroke_options, "draw.polyline");
+    const DrawStyle style = check_style(L, 2, DRAW_POLYLINE, "draw.polyline");
     const DrawCommand command = {.type = DRAW_POLYLINE, .style = style, .points = points, .point_count = count};
     return finish_draw_call(L, count > 1 ? &command : NULL, NULL, (StrokeCounts){.drawn = count > 1});
 }
@@ -170,7 +176,7 @@ static int draw_polyline(lua_State *L)
 static int draw_point(lua_State *L)
 {
     const Float3 point = float3_from_vec3(check_vec3(L, 1));
-    const DrawStyle style = check_style(L, 2, &point_options, "draw.point");
+    const DrawStyle style = check_style(L, 2, DRAW_POINT, "draw.point");
     const DrawCommand command = {.type = DRAW_POINT, .style = style, .points = &point, .point_count = 1};
     return finish_draw_call(L, &command, NULL, (StrokeCounts){.drawn = 1});
 }
@@ -181,7 +187,7 @@ static int draw_text(lua_State *L)
     if (lua_type(L, 2) == LUA_TNUMBER)
         lua_tostring(L, 2);
     const char *text = check_text(L, 2);
-    const DrawStyle style = check_style(L, 3, &text_options, "draw.text");
+    const DrawStyle style = check_style(L, 3, DRAW_TEXT, "draw.text");
     const DrawCommand command = {.type = DRAW_TEXT, .style = style, .points = &point, .point_count = 1, .text = text};
     return finish_draw_call(L, &command, NULL, (StrokeCounts){.drawn = 1});
 }

@@ -21,17 +21,16 @@ typedef struct Ink {
     Color color;
     double brightness;
     bool occlude;
-    double size; /* each call gives it a name of its own */
+    double width;
 } Ink;
 
-#define INK(occluded, default_size)                                                                                    \
+#define INK(occluded)                                                                                                  \
     {                                                                                                                  \
-        {OPTION_UNSET, OPTION_UNSET, OPTION_UNSET}, 1, occluded, default_size                                          \
+        {OPTION_UNSET, OPTION_UNSET, OPTION_UNSET}, 1, occluded, 1.5                                                   \
     }
-#define DEFAULT_STROKE_WIDTH 1.5
 
-/* `color`, `brightness`, `occlude` and `width`, for a definition whose first member is an Ink. */
-extern const OptionTable stroke_options;
+/* For a definition whose first member is an Ink. */
+extern const OptionTable ink_options;
 
 DrawStyle ink_style(const Ink *ink, uint32_t flags);
 

@@ -143,3 +143,25 @@ test.case("a failed export says why, and leaves what was there", function()
   end
   test.equal(folder:sh("ls -A out; cat out/a.*").out, before)
 end)
+
+test.case("`objects` takes several patterns, a name that looks like one, and a record", function()
+  local folder <close> = shell.folder {
+    ["s.lua"] = [=[
+      for _, name in ipairs { "hero", "cape1", "x[1]", "a,b" } do
+        mesh.box { name = name }
+      end
+      function compute() engine.record("speed", 2) end]=],
+  }
+  local function chosen(objects)
+    folder:run("export s.bake -o s.obj --objects " .. shell.quote(objects))
+    return folder:sh("grep '^o ' s.obj").out
+  end
+  folder:run "s.lua --set scene.frame_end=0"
+  test.equal(chosen "hero, cape*", "o hero\no cape1\n")
+  test.equal(chosen "x[1]", "o x[1]\n")
+  test.equal(chosen "a,b", "o a,b\n")
+  folder:refuses("export s.bake -o s.obj --objects hero,cap1", 'no object matches "cap1"; did you mean "cape1"?')
+  folder:run "export s.bake -o s.npz --objects speed"
+  shell.contains(folder:read "s.npz", "speed.npy")
+  assert(not folder:read("s.npz"):find "hero")
+end)

@@ -272,3 +272,16 @@ test.case("accented letters and signs have shapes of their own", function()
     seen[picture] = true
   end
 end)
+
+test.case("one style serves lines, points and text", function()
+  local script = [[function view()
+    draw.line({ 0, 0, 0 }, { 1, 1, 0 }, %s)
+    draw.point({ 1, 0, 0 }, %s)
+    draw.text({ 0, 1, 0 }, "x", %s)
+  end]]
+  local shared = "{ width = 4, size = 20, occlude = true }"
+  local together <close> = baked(script:format(shared, shared, shared))
+  local apart <close> = baked(script:format("{ width = 4 }", "{ size = 20 }", "{ size = 20 }"))
+  test.equal(svg_of(together), svg_of(apart))
+  shell.contains(svg_of(together), 'stroke-width="20')
+end)

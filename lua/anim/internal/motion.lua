@@ -72,14 +72,24 @@ local function read_blend(self, s, blend, what)
   end
 end
 
+---The value of a parameter, which must have been declared.
+function motion.parameter(values, name, prefix)
+  if values[name] == nil then
+    local way_out = next(values) and check.suggestion(name, values) or "; give it a first value in `parameters`"
+    check.fail("%sthere is no parameter %q%s", prefix, tostring(name), way_out)
+  end
+  return values[name]
+end
+
 ---@param s Skeleton
 ---@param name string
----@param definition PlayerState
----@param values table<string, number> the player's parameters
+---@param definition PlayerState|SkeletonClip
+---@param values table<string, number|boolean> the player's parameters
 ---@return table motion a list of entries, each with its clip
 function motion.new(s, name, definition, values)
   local what = ("state %q"):format(name)
-  local given = check.options(definition, what, { clip = false, blend = false, parameter = false, speed = 1 })
+  local options = type(definition) == "table" and definition or { clip = definition }
+  local given = check.options(options, what, { clip = false, blend = false, parameter = false, speed = 1 })
   local self = { speed = check.number(given.speed, "speed"), parameters = {}, shares_phase = false }
   if not given.clip == not given.blend or not given.blend ~= not given.parameter then
     check.fail("%s needs either `clip`, or `blend` and `parameter`", what)
@@ -90,9 +100,7 @@ function motion.new(s, name, definition, values)
     return self
   end
   for axis, parameter in ipairs(as_list(given.parameter)) do
-    if not values[parameter] then
-      check.fail("%s: there is no parameter %q%s", what, tostring(parameter), check.suggestion(parameter, values))
-    end
+    check.number(motion.parameter(values, parameter, what .. ": "), ("%s: parameter %q"):format(what, parameter))
     self.parameters[axis] = parameter
   end
   read_blend(self, s, given.blend, what)
