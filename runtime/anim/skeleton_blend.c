@@ -119,19 +119,20 @@ static void mix_in(Skeleton *skeleton, const PoseTable *table, const ClipSample 
         skeleton->morphs[i] += (morphs[i] - skeleton->morphs[i]) * share;
 }
 
-static void prefetch(const void *start, size_t size)
+/* Inlined, since gcc drops the calls of a function that does nothing else. */
+LANES_INLINE void prefetch(const void *start, size_t size)
 {
     for (size_t at = 0; at < size; at += MEMORY_ALIGNMENT)
         __builtin_prefetch((const char *)start + at);
 }
 
 /* A crowd does not fit the nearer caches, and these are read in short runs that the processor does not foresee. */
-static void prefetch_bones(const Skeleton *skeleton)
+LANES_INLINE void prefetch_bones(const Skeleton *skeleton)
 {
     for (int block = 0; block < lanes_needed(skeleton->bone_count); block++)
         prefetch(skeleton->rest[block].rows + POSE_SCALE, 3 * sizeof(Lanes));
     prefetch(skeleton->parents, (size_t)skeleton->bone_count * sizeof(int));
-    prefetch(skeleton->matrices - 1, sizeof(BoneMatrix));
+    prefetch(skeleton->pose, (size_t)lanes_needed(skeleton->bone_count) * sizeof(PoseBlock));
     prefetch(&skeleton->placement_matrix, sizeof(Mat4) + sizeof(Trs));
 }
 
@@ -162,6 +163,8 @@ bool skeleton_mix(Skeleton *skeleton, const ClipSample *samples, int count, Erro
             continue;
         const PoseTable *table =
             i < TABLES_REMEMBERED ? tables[i] : prepare_clip(skeleton, samples[i].clip, &widest, error);
+        if (i == count - 1)
+            prefetch(skeleton->matrices - 1, (size_t)(skeleton->bone_count + 1) * sizeof(BoneMatrix));
         so_far += samples[i].weight;
         mix_in(skeleton, table, &samples[i], (float)(samples[i].weight / so_far), &work);
     }
