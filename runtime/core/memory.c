@@ -1,18 +1,11 @@
 #include "core/memory.h"
 
+#include "core/sanitizer.h"
+
 #include <limits.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-/* AddressSanitizer reserves terabytes of address space, which any cap would refuse. */
-#if defined(__SANITIZE_ADDRESS__)
-#define SANITIZED 1
-#elif defined(__has_feature)
-#define SANITIZED __has_feature(address_sanitizer)
-#else
-#define SANITIZED 0
-#endif
 
 enum { FIRST_CAPACITY = 4 };
 
@@ -87,6 +80,7 @@ uint64_t memory_limit(uint64_t bytes)
     if (getrlimit(RLIMIT_DATA, &limit) != 0)
         return RLIM_INFINITY;
     const uint64_t previous = limit.rlim_cur;
+    /* AddressSanitizer reserves terabytes of address space, which any cap would refuse. */
     if (bytes < previous && !SANITIZED)
         memory_restore_limit(bytes);
     return previous;

@@ -2,6 +2,7 @@
 #include "script/script.h"
 
 #include "script/animations.h"
+#include "script/heap.h"
 #include "script/library.h"
 #include "script/modules.h"
 
@@ -124,7 +125,7 @@ static int prepare(lua_State *L)
 
 bool script_open(Script *script, Engine *engine, struct Session *session, Error *error)
 {
-    lua_State *L = luaL_newstate();
+    lua_State *L = heap_new_state();
     *script = (Script){.L = L, .running = L, .engine = engine, .session = session};
     if (!L)
         return error_set(error, "not enough memory for Lua");
@@ -152,7 +153,7 @@ void script_close(Script *script)
         if (script->outer_wake && (interrupt->raised || interrupt->overdue))
             script->outer_wake(script->outer_context);
     }
-    lua_close(script->L);
+    heap_close_state(script->L);
     arena_free(&script->scratch);
     script->L = NULL;
 }

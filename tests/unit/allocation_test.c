@@ -2,24 +2,17 @@
  * allocation of the process is counted, the libraries' too. */
 #include "suite.h"
 
-#include "core/memory.h"
+#include "core/sanitizer.h"
 #include "script/session.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum { WARM_STEPS = 3, COUNTED_STEPS = 12 };
 
 static atomic_long allocations;
-
-#if defined(__SANITIZE_ADDRESS__)
-#define SANITIZED 1
-#elif defined(__has_feature)
-#define SANITIZED __has_feature(address_sanitizer)
-#else
-#define SANITIZED 0
-#endif
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
 #if SANITIZED
@@ -116,6 +109,7 @@ static void check_steady_steps(int threads, const char *setting)
     ASSERT_OK(session_load(session, &error));
     ck_assert_int_gt(count_allocations(&session->engine, WARM_STEPS), 0);
     ck_assert_int_eq(count_allocations(&session->engine, COUNTED_STEPS), 0);
+    lua_setallocf(session->script.L, heap.allocate, heap.context);
     session_close(session);
 }
 
