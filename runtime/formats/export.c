@@ -5,7 +5,7 @@
 #include "core/path.h"
 #include "formats/writers.h"
 
-enum { MOST_MORPHS = 4096 };
+enum { MOST_MORPHS = 4096, MOST_PATCHES = 1024 };
 
 static const ExportSection defaults = {.settings = EXPORT_DEFAULTS};
 
@@ -14,8 +14,12 @@ static const Option rows[] = {
     OPTION(ExportSettings, objects, TEXT, "GLOB: only the objects whose names match; part several with commas"),
     OPTION(ExportSettings, name, TEXT, "CLIP: the animation's name; the scene's by default"),
     OPTION(ExportSettings, loop, BOOLEAN, "close a cycle: end with the first frame again"),
-    OPTION(ExportSettings, morphs, INTEGER, "N: the most morph targets for one cloth, soft body or mesh; 64 by default",
-           .minimum = 1, .maximum = MOST_MORPHS),
+    OPTION(ExportSettings, morphs, INTEGER, "N: the most morph targets for one mesh; 64 by default", .minimum = 1,
+           .maximum = MOST_MORPHS),
+    OPTION(
+        ExportSettings, patches, INTEGER,
+        "N: the most meshes that one is cut into, to stay within 1% of its size; 64 by default, or 1 with fewer morphs",
+        .minimum = 1, .maximum = MOST_PATCHES),
 };
 const OptionTable export_options = {OPTION_TABLE(ExportSettings, rows), .defaults = &defaults.settings};
 

@@ -2,12 +2,16 @@
  * travels, and morph targets carry the rest. Triangles that tear are meshes of their own, which then vanish. */
 #include "formats/gltf_write.h"
 
-#include "formats/morph_fit.h"
+#include "formats/patch.h"
 
 #include <string.h>
 
 /* Engines may copy the vertices for each mesh, so tears are gathered into no more than this many moments. */
 enum { TEAR_STAGES = 8 };
+
+/* A mesh is cut into patches while a point is further from its place than this share of the mesh's size. */
+static const double wanted_error = 0.009;
+enum { FEWEST_TRIANGLES_TO_CUT = 8 };
 
 /* A sum of normals that is shorter than this has no direction worth keeping. */
 static const double shortest_normal = 1e-3;
@@ -24,22 +28,29 @@ static void scale_normal_deltas(Mesh *mesh)
     }
 }
 
-/* Gives the mesh its vertices and targets. */
-static bool fit_mesh(GltfWriter *writer, const Actor *actor, MorphFit *fit, Mesh *mesh)
+/* One actor on its way into the file. */
+typedef struct ShapeJob {
+    GltfWriter *writer;
+    const Actor *actor;
+    int root;
+    uint8_t *groups; /* of tears, for each triangle; see group_tears */
+    int group_count, ends[TEAR_STAGES + 1];
+    double size; /* of the whole, in metres */
+    /* What has been written. */
+    int patch_count, most_targets;
+    double worst_error;
+    bool exact;
+} ShapeJob;
+
+/* Gives the mesh, which has its vertices from the fit, their normals and the targets. */
+static bool finish_mesh(Document *document, const Patch *patch, MorphFit *fit, Mesh *mesh)
 {
-    Document *document = &writer->document;
     const size_t count = (size_t)mesh->vertex_count;
-    const Take *take = writer->take;
-    const Shapes shapes = {&writer->cast.spool, actor->rows, int_min(actor->key_count, take->frame_count),
-                           mesh->vertex_count, take->host};
-    Error *error = document->error;
-    if (!morph_fit(fit, &shapes, take->settings->morphs, &document->scratch, error))
-        return false;
+    mesh->name = NULL;
     mesh->morph_count = fit->target_count;
     mesh->morphs = DOCUMENT_ROOM(document, MorphTarget, fit->target_count);
-    mesh->positions = morph_fit_targets(fit, SHAPE_POINTS, error);
-    mesh->normals = actor->has_normals && mesh->positions ? morph_fit_targets(fit, SHAPE_NORMALS, error) : NULL;
-    if (!mesh->morphs || !mesh->positions || (actor->has_normals && !mesh->normals))
+    mesh->normals = patch->has_normals ? morph_fit_targets(fit, SHAPE_NORMALS, document->error) : NULL;
+    if (!mesh->morphs || (patch->has_normals && !mesh->normals))
         return false;
     for (int i = 0; i < fit->target_count; i++) {
         const size_t start = (size_t)(i + 1) * count;
@@ -49,12 +60,6 @@ static bool fit_mesh(GltfWriter *writer, const Actor *actor, MorphFit *fit, Mesh
     }
     if (mesh->normals)
         scale_normal_deltas(mesh);
-    if (!fit->exact)
-        host_log(take->host, LOG_NOTE,
-                 "%s: \"%s\" has %d morph targets for %d frames; the worst error is %.3g m, %.2g%% of its size%s",
-                 take->path, actor->object.name, fit->target_count, shapes.count, fit->worst_error,
-                 100 * fit->worst_error / fit->size,
-                 fit->target_count == take->settings->morphs ? " (`morphs` allows more)" : "");
     return true;
 }
 
@@ -96,35 +101,105 @@ static int group_tears(Document *document, const Actor *actor, uint8_t *groups, 
     return count;
 }
 
+/* A mesh that is one patch is on the root itself. */
+static void write_patch(ShapeJob *job, const Patch *patch, const MorphFit *fit, const Mesh *mesh)
+{
+    GltfWriter *writer = job->writer;
+    Document *document = &writer->document;
+    const Actor *actor = job->actor;
+    const char *name = actor->object.name;
+    job->patch_count++;
+    job->most_targets = int_max(job->most_targets, fit->target_count);
+    job->worst_error = fmax(job->worst_error, fit->worst_error);
+    job->exact &= fit->exact;
+    uint8_t *groups = patch->sources ? DOCUMENT_ROOM(document, uint8_t, mesh->triangle_count) : job->groups;
+    for (int i = 0; groups && patch->sources && i < mesh->triangle_count; i++)
+        groups[i] = job->groups[patch->sources[i]];
+    if (patch->sources)
+        name = document_text(document, "%s_patch%d", name, job->patch_count);
+    const Geometry geometry = geometry_store(document, mesh, NULL, &actor->object);
+    int weights = NO_ENTRY;
+    for (int group = 0; group < job->group_count && !document->failed; group++) {
+        const int index = geometry_mesh(document, &geometry, groups, group);
+        if (index == NO_ENTRY)
+            continue;
+        const char *node_name = group > 0 ? document_text(document, "%s_torn%d", name, group) : name;
+        const int node =
+            group == 0 && !patch->sources ? job->root : document_node(document, node_name, job->root, NULL);
+        if (document->failed)
+            return;
+        document->nodes[node].mesh = index;
+        if (weights == NO_ENTRY)
+            weights = store_weights(writer, actor, fit);
+        motion_channel(writer, node, PATH_WEIGHTS, weights);
+        if (group > 0)
+            motion_show(writer, node, 0, actor->first_key + job->ends[group]);
+    }
+}
+
+/* Writes the patch if its targets hold it closely enough, or if it may not be cut. `miss` gets its error as a share of
+ * the size where it was not written, and otherwise 0. */
+static bool try_patch(ShapeJob *job, const Patch *patch, bool may_cut, double *miss)
+{
+    Document *document = &job->writer->document;
+    Arena arena = {0};
+    MorphFit fit;
+    Mesh mesh = patch->mesh;
+    bool ok = morph_fit(&fit, &patch->shapes, job->writer->take->settings->morphs, &arena, document->error) &&
+              (mesh.positions = morph_fit_targets(&fit, SHAPE_POINTS, document->error));
+    job->size = patch->sources ? job->size : fit.size;
+    *miss = may_cut && fit.worst_error > wanted_error * job->size ? fit.worst_error / job->size : 0;
+    if (ok && *miss == 0 && (ok = finish_mesh(document, patch, &fit, &mesh)))
+        write_patch(job, patch, &fit, &mesh);
+    arena_free(&arena);
+    return document_check(document, ok);
+}
+
+/* As at most `room` patches. A cut takes about a third off the error, so while the `expected` one is well over what is
+ * wanted, there is no use in fitting. */
+static bool add_patches(ShapeJob *job, const Patch *patch, int room, double expected)
+{
+    Document *document = &job->writer->document;
+    const bool may_cut = room > 1 && patch->mesh.triangle_count >= FEWEST_TRIANGLES_TO_CUT;
+    if (!(may_cut && expected > 2 * wanted_error) && !try_patch(job, patch, may_cut, &expected))
+        return false;
+    if (expected == 0)
+        return true;
+    Patch halves[2];
+    return document_check(document, patch_split(patch, halves, &document->scratch, document->error)) &&
+           add_patches(job, &halves[0], room / 2, expected * 2 / 3) &&
+           add_patches(job, &halves[1], room - room / 2, expected * 2 / 3);
+}
+
+static void report_fit(const ShapeJob *job, int frame_count)
+{
+    const Take *take = job->writer->take;
+    const double share = job->worst_error / job->size;
+    const char *patches =
+        job->patch_count > 1 ? document_text(&job->writer->document, "%d patches of ", job->patch_count) : "";
+    host_log(take->host, LOG_NOTE,
+             "%s: \"%s\" has %s%d morph targets for %d frames; the worst error is %.3g m, %.2g%% of its size%s",
+             take->path, job->actor->object.name, patches, job->most_targets, frame_count, job->worst_error,
+             100 * share, job->most_targets == take->settings->morphs ? " (`morphs` allows more)" : "");
+}
+
 void gltf_add_shape(GltfWriter *writer, const Actor *actor, int root)
 {
     Document *document = &writer->document;
+    const Take *take = writer->take;
     const float *centres = cast_load(&writer->cast, actor, ROW_POINTS, &document->scratch, document->error);
-    Mesh mesh = actor->shape;
-    MorphFit fit;
-    if (!document_check(document, centres != NULL) || mesh.vertex_count == 0 ||
-        !document_check(document, fit_mesh(writer, actor, &fit, &mesh)))
+    if (!document_check(document, centres != NULL) || actor->shape.vertex_count == 0)
         return;
     memcpy(document->nodes[root].trs, centres, sizeof(Float3));
     motion_move(writer, root, PATH_TRANSLATION, (Series){actor, centres, 3, ROW_POINTS, 0});
-    mesh.name = NULL;
-    const Geometry geometry = geometry_store(document, &mesh, NULL, &actor->object);
-    uint8_t *groups = DOCUMENT_ROOM(document, uint8_t, mesh.triangle_count);
-    int ends[TEAR_STAGES + 1], weights = NO_ENTRY;
-    const int group_count = group_tears(document, actor, groups, ends);
-    for (int group = 0; group < group_count; group++) {
-        const int index = geometry_mesh(document, &geometry, groups, group);
-        const int node =
-            group == 0
-                ? root
-                : document_node(document, document_text(document, "%s_torn%d", actor->object.name, group), root, NULL);
-        if (index == NO_ENTRY || document->failed)
-            continue;
-        document->nodes[node].mesh = index;
-        if (weights == NO_ENTRY)
-            weights = store_weights(writer, actor, &fit);
-        motion_channel(writer, node, PATH_WEIGHTS, weights);
-        if (group > 0)
-            motion_show(writer, node, 0, actor->first_key + ends[group]);
-    }
+    ShapeJob job = {.writer = writer, .actor = actor, .root = root, .exact = true};
+    job.groups = DOCUMENT_ROOM(document, uint8_t, actor->shape.triangle_count);
+    job.group_count = group_tears(document, actor, job.groups, job.ends);
+    const Patch whole = {.mesh = actor->shape,
+                         .shapes = {&writer->cast.spool, actor->rows, int_min(actor->key_count, take->frame_count),
+                                    actor->shape.vertex_count, take->host},
+                         .has_normals = actor->has_normals};
+    if (!document->failed && add_patches(&job, &whole, export_patches(take->settings), 0) && !job.exact &&
+        !document->failed)
+        report_fit(&job, whole.shapes.count);
 }

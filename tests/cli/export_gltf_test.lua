@@ -167,11 +167,23 @@ test.case("300 frames keep to the budget, and the error that is printed is the t
   test.equal(#file:primitive("flag").targets, 6)
   local printed = tonumber(said:match "the worst error is (%S+) m")
   test.near(worst_miss(folder, file, "flag", 300), printed, 0.01 * printed)
-  said = folder:run("export s.bake -o more.glb").err
+  said = folder:run("export s.bake -o more.glb --patches 1").err
   test.equal(#glb.parse(folder:read "more.glb"):primitive("flag").targets <= 64, true)
   test.equal(tonumber(said:match "the worst error is (%S+) m") < printed / 4, true)
-  folder:run "export s.bake -o same.glb --threads 1 --simd baseline"
+  folder:run "export s.bake -o same.glb --patches 1 --threads 1 --simd baseline"
   test.equal(folder:read "same.glb" == folder:read "more.glb", true)
+end)
+
+test.case("a mesh that its targets cannot hold to 1% is cut into patches, each within the budget", function()
+  local folder <close>, file, said = exported(FLAG, 299, "--set export.morphs=40 --set export.patches=16")
+  local count, share = said:match "has (%d+) patches of 40 morph targets .* m, (%S+)%% of its size"
+  test.equal(tonumber(share) < 1, true, said)
+  for patch = 1, tonumber(count) do
+    test.equal(#file:primitive("flag_patch" .. patch).targets <= 40, true)
+  end
+  shell.contains(folder:run("export s.bake -o few.glb --morphs 3 --patches 3").err, "3 patches of 3 morph targets")
+  folder:run "export s.bake -o same.glb --morphs 40 --patches 16 --threads 1 --simd baseline"
+  test.equal(folder:read "same.glb" == folder:read "s.glb", true)
 end)
 
 test.case("morph targets turn the normals", function()

@@ -8,6 +8,22 @@ import validator from 'gltf-validator';
 
 globalThis.self = globalThis;
 
+const placeOf = (mesh, i) => mesh.getVertexPosition(i, new THREE.Vector3()).applyMatrix4(mesh.matrixWorld);
+
+// Each vertex under a node, with the point that it stands for: its own number in a whole mesh, else the nearest now.
+function pairVertices(node, points) {
+  const pairs = [];
+  node.traverse((mesh) => {
+    for (let i = 0; mesh.isMesh && i < mesh.geometry.attributes.position.count; i++) {
+      const place = placeOf(mesh, i);
+      const distances = mesh === node ? [] : points.map((point) => place.distanceTo(new THREE.Vector3(...point)));
+      pairs.push([mesh, i, mesh === node ? i : distances.indexOf(Math.min(...distances))]);
+    }
+  });
+  if (new Set(pairs.map((pair) => pair[2])).size !== points.length) throw new Error('some point has no vertex');
+  return pairs;
+}
+
 async function worstMiss(bytes, { fps, joints, node, points }) {
   const noTextures = () => ({ name: 'no_textures', loadTexture: async () => new THREE.Texture() });
   const gltf = await new GLTFLoader().register(noTextures).parseAsync(bytes.buffer, '');
@@ -18,12 +34,14 @@ async function worstMiss(bytes, { fps, joints, node, points }) {
   mixer.clipAction(gltf.animations[0]).setLoop(THREE.LoopOnce).play().clampWhenFinished = true;
   const v = new THREE.Vector3();
   let worst = 0;
+  let pairs;
   const compare = (found, expected) => (worst = Math.max(worst, found.distanceTo(new THREE.Vector3(...expected))));
   (points ?? tracks[0][1]).forEach((_, frame) => {
     mixer.setTime(frame / fps);
     gltf.scene.updateMatrixWorld(true);
     for (const [joint, at] of tracks) compare(joint.getWorldPosition(v), at[frame]);
-    points?.[frame].forEach((point, i) => compare(mesh.getVertexPosition(i, v).applyMatrix4(mesh.matrixWorld), point));
+    pairs ??= points ? pairVertices(mesh, points[0]) : [];
+    for (const [patch, i, point] of pairs) compare(placeOf(patch, i), points[frame][point]);
   });
   return worst;
 }

@@ -49,7 +49,7 @@ test.case("every example's export is valid", function()
   for name in lfs.dir(shell.root .. "/config") do
     if name:match "%.ini$" then
       local b <close> = bake.run(shell.root .. "/config/" .. name, { set = { ["scene.frame_end"] = 44 } })
-      b:export(folder:path(name .. ".glb"), { morphs = 16 })
+      b:export(folder:path(name .. ".glb"), { morphs = 16, patches = 3 })
       count = count + 1
     end
   end
@@ -84,32 +84,30 @@ test.case("three.js puts every joint within 1e-4 of the model's size", function(
   test.equal(sizes, {})
 end)
 
--- Gusts that never repeat are more than 64 targets can hold to 1%; docs/exports.md has the figure.
-test.case(
-  "three.js plays a 300-frame flag with the printed error, and within 1% of its width at 256 targets",
-  function()
-    local folder <close> = shell.folder()
-    folder:run(shell.quote(shell.root .. "/config/flag.ini") .. " -o flag.bake --set scene.frame_end=299")
-    local printed = tonumber(folder:run("export flag.bake -o usual.glb").err:match "the worst error is (%S+) m")
-    folder:run "export flag.bake -o fine.glb --morphs 256"
-    local b <close> = bake.open(folder:path "flag.bake")
-    local frames = json_list(300, function(key)
-      local points = b:get("flag/points", key - 1)
-      return json_list(#points, function(i)
-        return json_point(points[i])
-      end)
+test.case("three.js plays a 300-frame flag within 1% of its width, and with the error that is printed", function()
+  local folder <close> = shell.folder()
+  folder:run(shell.quote(shell.root .. "/config/flag.ini") .. " -o flag.bake --set scene.frame_end=299")
+  local b <close> = bake.open(folder:path "flag.bake")
+  local frames = json_list(300, function(key)
+    local points = b:get("flag/points", key - 1)
+    return json_list(#points, function(i)
+      return json_point(points[i])
     end)
-    for _, name in ipairs { "usual.json", "fine.json" } do
-      folder:write(name, '{"fps":30,"node":"flag","points":' .. frames .. "}")
-    end
-    local misses, width = check_all(folder, 2), 1.2
-    print(
-      ("flag: %.2g%% of its width, and %.2g%% at 256"):format(100 * misses.usual / width, 100 * misses.fine / width)
-    )
-    test.near(misses.usual, printed, 0.01 * printed)
-    test.near(misses.fine / width, 0, 0.01)
+  end)
+  local printed = {}
+  for name, options in pairs { usual = "", whole = " --patches 1" } do
+    printed[name] =
+      tonumber(folder:run("export flag.bake -o " .. name .. ".glb" .. options).err:match "error is (%S+) m")
+    folder:write(name .. ".json", '{"fps":30,"node":"flag","points":' .. frames .. "}")
   end
-)
+  local misses, width = check_all(folder, 2), 1.2
+  print(
+    ("flag: %.2g%% of its width, and %.2g%% as one mesh"):format(100 * misses.usual / width, 100 * misses.whole / width)
+  )
+  test.near(misses.usual / width, 0, 0.01)
+  test.near(misses.usual, printed.usual, 0.01 * printed.usual)
+  test.near(misses.whole, printed.whole, 0.01 * printed.whole)
+end)
 
 test.case("Blender shows a GLB, a BVH and a PC2 where NumPy finds them in the NPZ", function()
   local folder <close> = shell.folder {
