@@ -14,6 +14,7 @@ bool shape_tube(const Float3 *points, int point_count, const Stroke *pieces, int
 /* The inside of a ring that lies roughly in the XY plane, convex or not. The vertices are `points`, borrowed. */
 bool shape_fill(const Float3 *points, int point_count, Arena *arena, Mesh *fill, Error *error);
 
-/* An octahedron along each line of a skeleton, widest near the parent; only a sliver from the root to the hips. */
+/* An octahedron along each line of a skeleton, widest near the parent. From the root to the hips, and to markers on
+ * the way, it is only a sliver. */
 bool shape_bones(const Rig *rig, const Strokes *bones, const Quat *orientations, Arena *arena, Mesh *shape,
                  Error *error);

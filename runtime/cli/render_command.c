@@ -1,7 +1,6 @@
 /* runtime render BAKE -o FILE */
-#include "cli/command.h"
+#include "cli/products.h"
 #include "render/render.h"
-#include "script/overwrite.h"
 
 typedef struct RenderArguments {
     RenderSettings settings;
@@ -18,21 +17,16 @@ static const Option rows[] = {
 static const OptionTable options = {OPTION_TABLE(RenderArguments, rows), .defaults = &defaults,
                                     .base = &render_options};
 
+static bool write_file(BakeReader *reader, const char *path, const Invocation *invocation, Error *error)
+{
+    const RenderArguments *arguments = invocation->options;
+    return render_bake(reader, path, &arguments->settings, invocation->host, error);
+}
+
 static ExitStatus run(const Invocation *invocation, Error *error)
 {
     const RenderArguments *arguments = invocation->options;
-    BakeReader *reader = bake_open(invocation->operands[0], error);
-    if (!reader)
-        return EXIT_ERROR;
-    bool done = true;
-    for (int i = 0; done && i < arguments->files.count; i++) {
-        done = overwrite_check_bake(arguments->files.paths[i], reader, error) &&
-               render_bake(reader, arguments->files.paths[i], &arguments->settings, invocation->host, error);
-        if (done)
-            host_log(invocation->host, LOG_NOTE, "wrote %s", arguments->files.paths[i]);
-    }
-    bake_close(reader);
-    return done ? EXIT_DONE : EXIT_ERROR;
+    return products_write(invocation, arguments->files, write_file, error);
 }
 
 const Command render_command = {

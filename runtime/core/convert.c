@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { WORD_SIZE = 512, MOST_COMPONENTS = 4, LARGEST_PICTURE = 16384 };
+enum { WORD_SIZE = 512, MOST_COMPONENTS = 4 };
 
 /* Part of a written value. */
 typedef struct Span {
@@ -347,10 +347,10 @@ bool convert_size(const Value *value, PictureSize *out, Error *error)
 {
     static const char *const separators[] = {"x", "X"};
     *out = (PictureSize){0};
-    if (get_pair(value, separators, 1, LARGEST_PICTURE, &out->width, &out->height) && out->width && out->height)
+    if (get_pair(value, separators, 1, PICTURE_LARGEST_SIDE, &out->width, &out->height) && out->width && out->height)
         return true;
     convert_mismatch(value, "a size such as 640x360", error);
-    return error_append(error, "; each side is from 1 to %d", LARGEST_PICTURE);
+    return error_append(error, "; each side is from 1 to %d", PICTURE_LARGEST_SIDE);
 }
 
 bool convert_bytes(const Value *value, int64_t *out, Error *error)

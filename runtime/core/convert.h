@@ -16,6 +16,8 @@ typedef struct PictureSize {
     int width, height;
 } PictureSize;
 
+enum { PICTURE_LARGEST_SIDE = 8192 };
+
 /* Fails with "must be EXPECTED, not VALUE". */
 bool convert_mismatch(const Value *value, const char *expected, Error *error);
 

@@ -3,8 +3,6 @@
 
 #include "core/convert.h"
 
-enum { PICTURE_LARGEST_SIDE = 8192 };
-
 typedef struct Picture {
     int width, height;
     uint8_t *pixels; /* sRGB red, green and blue, row by row from the top */

@@ -56,9 +56,6 @@ static const Format *format_of(const char *path, Error *error)
 
 static bool check_settings(const RenderSettings *settings, Error *error)
 {
-    if (int_max(settings->size.width, settings->size.height) > PICTURE_LARGEST_SIDE)
-        return error_set(error, "a size of %dx%d is more than the limit of %d pixels a side", settings->size.width,
-                         settings->size.height, PICTURE_LARGEST_SIDE);
     if (vec3_distance(settings->camera, settings->target) == 0)
         return error_set(error, "the camera is at its target, and so looks nowhere");
     return true;

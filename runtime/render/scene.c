@@ -6,6 +6,7 @@
 
 static const Color ink = {0.96F, 0.96F, 0.94F};
 static const Color bone_ink = {1.0F, 0.80F, 0.25F};
+static const float dot_widths = 4; /* a lone point's diameter, in widths of a stroke */
 static const DrawCommand plain_command = {
     .style = {.flags = DRAW_SHADED | DRAW_OCCLUDED, .brightness = 1, .size = 1.5F},
     .budget = DRAW_NO_BUDGET,
@@ -79,6 +80,17 @@ static bool add_strokes(Scene *scene, const Strokes *strokes, const DrawStyle *s
     return true;
 }
 
+/* For what has points and nothing that joins them, and would otherwise not show. */
+static bool add_dots(Scene *scene, const Float3 *points, int count, DrawStyle style, const FrameObject *object,
+                     Error *error)
+{
+    style.size *= dot_widths;
+    bool done = count == 0 || add_pen(scene, &style, object, error);
+    for (int i = 0; done && i < count; i++)
+        done = scene_add_segment(scene, points[i], points[i], false, error);
+    return done;
+}
+
 static bool add_solid(Scene *scene, const Surface *surface, const DrawStyle *style, const FrameObject *object,
                       Error *error)
 {
@@ -98,10 +110,17 @@ static bool add_solid(Scene *scene, const Surface *surface, const DrawStyle *sty
     return true;
 }
 
+static bool is_only_points(const Mesh *mesh)
+{
+    return mesh->triangle_count == 0 && mesh->edge_count == 0;
+}
+
 /* A mesh's triangles, and with them its loose edges; or all its edges. */
 static bool add_mesh(Scene *scene, const Surface *surface, const DrawStyle *style, const FrameObject *object,
                      Error *error)
 {
+    if (is_only_points(&surface->mesh))
+        return add_dots(scene, surface->mesh.positions, surface->mesh.vertex_count, *style, object, error);
     const bool wire = style->flags & DRAW_STROKED;
     Strokes strokes;
     if (!strokes_of_mesh(surface->source, surface->mesh.positions, wire, &scene->poser.arena, &strokes, error) ||
@@ -110,9 +129,20 @@ static bool add_mesh(Scene *scene, const Surface *surface, const DrawStyle *styl
     return !(style->flags & (DRAW_SHADED | DRAW_OCCLUDED)) || add_solid(scene, surface, style, object, error);
 }
 
+static bool has_only_roots(const Rig *rig)
+{
+    for (int bone = 0; bone < rig->bone_count; bone++)
+        if (rig->bones[bone].parent != NO_BONE)
+            return false;
+    return rig->bone_count > 0;
+}
+
 static bool add_skeleton(Scene *scene, const Frame *frame, const FrameObject *object, DrawStyle style, Error *error)
 {
     const bool bare = object->rig->part_count == 0;
+    if (bare && style.flags & (DRAW_SHADED | DRAW_STROKED) && has_only_roots(object->rig))
+        return add_dots(scene, frame_find_channel(frame, object->name, "joints")->values, object->rig->bone_count,
+                        style, object, error);
     if (style.flags & DRAW_SHADED && bare && scene->line_art)
         style.flags = (style.flags & ~(uint32_t)DRAW_SHADED) | DRAW_STROKED;
     if (style.flags & DRAW_SHADED) {
@@ -248,6 +278,8 @@ bool scene_add_frame(Scene *scene, const Frame *frame, Error *error)
     /* Colliders have no draw call of their own. Like the floor, they show wherever there is a 3D picture. */
     for (int i = 0; i < frame->object_count; i++) {
         const FrameObject *object = &frame->objects[i];
+        if (object->kind == FRAME_MESH && is_only_points(object->mesh))
+            continue; /* data, such as the slots of particles, until it is drawn */
         const bool shown = !chose_objects || (chose_3d && object->kind == FRAME_COLLIDER);
         if (shown && !scene_add_object(scene, frame, object, error))
             return false;

@@ -285,3 +285,19 @@ test.case("one style serves lines, points and text", function()
   test.equal(svg_of(together), svg_of(apart))
   shell.contains(svg_of(together), 'stroke-width="20')
 end)
+
+test.case("points that nothing joins are drawn as dots", function()
+  local folder <close> = baked(
+    [[
+    local cloud = mesh.new { name = "cloud", positions = { { 0.5, 0, 0 }, { 0, 0.5, 0 } }, color = "#00ff00" }
+    skeleton.new({ scale = 2 }):add { name = "marker", offset = { -0.25, 0, 0 } }
+    function view()
+      if engine.frame == 1 then cloud:draw() end
+    end]],
+    1
+  )
+  local plain, drawn = svg_of(folder, HEAD_ON .. " --frames 0"), svg_of(folder, HEAD_ON .. " --frames 1")
+  test.near(polylines(plain, "#ffcc40"), { { 50, 100, 50, 100 } }, 0.1)
+  test.equal(polylines(plain, "#00ff00"), {})
+  test.near(polylines(drawn, "#00ff00"), { { 150, 100, 150, 100 }, { 100, 50, 100, 50 } }, 0.1)
+end)

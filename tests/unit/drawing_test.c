@@ -97,6 +97,29 @@ START_TEST(a_damaged_drawing_is_refused_or_drawn)
 }
 END_TEST
 
+START_TEST(a_marker_above_the_hips_is_thinner_than_a_limb)
+{
+    enum { ROOT, MARKER, HIPS, LEFT, RIGHT, SPINE, COUNT };
+    const int parents[COUNT] = {NO_BONE, ROOT, ROOT, HIPS, HIPS, HIPS};
+    const Float3 joints[COUNT] = {{0, 1, 0}, {0, 0, 0}, {0, 1, 0}, {1, 1, 0}, {-1, 1, 0}, {0, 2, 0}};
+    Bone bones[COUNT] = {0};
+    Quat orientations[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        bones[i].parent = parents[i];
+        orientations[i] = QUAT_IDENTITY;
+    }
+    const Strokes lines = {.points = joints, .items = (Stroke[]){{ROOT, MARKER}, {HIPS, LEFT}}, .count = 2};
+    Error error;
+    Arena arena = {0};
+    Mesh shape = {0};
+    ASSERT_OK(shape_bones(&(Rig){.bones = bones, .bone_count = COUNT}, &lines, orientations, &arena, &shape, &error));
+    const double both = volume(&shape);
+    shape.triangle_count /= 2;
+    ck_assert_double_lt(fabs(volume(&shape)), fabs(both) / 20);
+    arena_free(&arena);
+}
+END_TEST
+
 START_TEST(a_rope_is_a_closed_tube_for_each_piece)
 {
     Frame frame = {0};
@@ -158,6 +181,7 @@ SUITE(drawing)
 {
     ADD(commands_have_the_documented_bytes);
     ADD(a_damaged_drawing_is_refused_or_drawn);
+    ADD(a_marker_above_the_hips_is_thinner_than_a_limb);
     ADD(a_rope_is_a_closed_tube_for_each_piece);
     ADD(a_dented_blob_is_filled_exactly);
     ADD(a_tear_takes_the_triangles_on_both_sides_of_a_seam);

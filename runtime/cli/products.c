@@ -1,0 +1,18 @@
+#include "cli/products.h"
+
+#include "script/overwrite.h"
+
+ExitStatus products_write(const Invocation *invocation, PathList files, ProductWriter write, Error *error)
+{
+    BakeReader *reader = bake_open(invocation->operands[0], error);
+    if (!reader)
+        return EXIT_ERROR;
+    bool done = true;
+    for (int i = 0; done && i < files.count; i++) {
+        done = overwrite_check_bake(files.paths[i], reader, error) && write(reader, files.paths[i], invocation, error);
+        if (done)
+            host_log(invocation->host, LOG_NOTE, "wrote %s", files.paths[i]);
+    }
+    bake_close(reader);
+    return done ? EXIT_DONE : EXIT_ERROR;
+}
