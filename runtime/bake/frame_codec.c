@@ -128,12 +128,18 @@ static bool write_planes_together(FrameEncoder *encoder, uint8_t *const *planes,
     Buffer *blocks = encoder->room.planes;
     Error errors[PLANE_COUNT];
     bool written[PLANE_COUNT];
-#pragma omp parallel for schedule(dynamic) num_threads(encoder->threads)
-    for (int turn = 1; turn <= PLANE_COUNT; turn++) {
-        const int plane = turn % PLANE_COUNT;
-        buffer_clear(&blocks[plane]);
-        written[plane] = block_write_plane(&encoder->plane_packers[plane], (Bytes){planes[plane], size}, &blocks[plane],
-                                           &errors[plane]);
+#pragma omp parallel num_threads(encoder->threads)
+    {
+#pragma omp master
+        if (encoder->meanwhile)
+            encoder->meanwhile(encoder->context);
+#pragma omp for schedule(dynamic) nowait
+        for (int turn = 1; turn <= PLANE_COUNT; turn++) {
+            const int plane = turn % PLANE_COUNT;
+            buffer_clear(&blocks[plane]);
+            written[plane] = block_write_plane(&encoder->plane_packers[plane], (Bytes){planes[plane], size},
+                                               &blocks[plane], &errors[plane]);
+        }
     }
     for (int plane = 0; plane < PLANE_COUNT; plane++) {
         if (!written[plane]) {

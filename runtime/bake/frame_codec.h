@@ -19,7 +19,10 @@ typedef struct CodecRoom {
 /* Zero one and set its store. */
 typedef struct FrameEncoder {
     AssetStore store;
-    int threads;      /* the most to use; 0 counts as 1 */
+    int threads; /* the most to use; 0 counts as 1 */
+    /* Optional. Other work, which one thread does while the rest compress a large frame. It may use the store. */
+    void (*meanwhile)(void *context);
+    void *context;
     Hash layout_hash; /* of the last frame; zero where the next must be a key frame */
     int since_key;
     Buffer layout, values, last_values, spare;

@@ -21,6 +21,13 @@ enum {
     CHECKPOINTS_KEPT = 2,
 };
 
+/* The last frame added. It goes into the store while the next is compressed, or before a commit. */
+typedef struct WaitingRow {
+    Buffer row; /* empty once it has gone */
+    bool failed;
+    Error error;
+} WaitingRow;
+
 struct BakeWriter {
     const Host *host;
     Claim claim;
@@ -33,6 +40,7 @@ struct BakeWriter {
     BakeInfo info;
     FrameEncoder encoder;
     Buffer row;
+    WaitingRow waiting;
     Arena arena;
 };
 
@@ -58,12 +66,43 @@ BakeWriter *bake_writer_open(const char *path, const Host *host, Error *error)
 static void close_partial(BakeWriter *writer)
 {
     frame_encoder_free(&writer->encoder);
+    buffer_free(&writer->waiting.row);
+    writer->waiting = (WaitingRow){0};
     store_close(writer->store);
     if (writer->file >= 0)
         close(writer->file);
     writer->store = NULL;
     writer->file = -1;
     writer->is_started = false;
+}
+
+static void count_written(BakeWriter *writer, size_t size)
+{
+    writer->unsent_bytes += size;
+    if (writer->unsent_bytes < WRITEBACK_BYTES || writer->file < 0)
+        return;
+    writer->unsent_bytes = 0;
+    sync_file_range(writer->file, 0, 0, SYNC_FILE_RANGE_WRITE); /* only a hint; fdatasync reports any failure */
+}
+
+/* Puts the row that is waiting, if one is. A failure stays until the partial is closed. */
+static void put_waiting_row(void *context)
+{
+    BakeWriter *writer = context;
+    WaitingRow *waiting = &writer->waiting;
+    if (waiting->row.size == 0)
+        return;
+    waiting->failed = !store_put(writer->store, TABLE_FRAMES, writer->info.frame_end, &waiting->row, &waiting->error);
+    count_written(writer, waiting->row.size);
+    buffer_clear(&waiting->row);
+}
+
+static bool catch_up(BakeWriter *writer, Error *error)
+{
+    put_waiting_row(writer);
+    if (writer->waiting.failed)
+        *error = writer->waiting.error;
+    return !writer->waiting.failed;
 }
 
 static bool open_partial(BakeWriter *writer, Error *error)
@@ -74,6 +113,8 @@ static bool open_partial(BakeWriter *writer, Error *error)
     writer->file = open(writer->claim.partial, O_RDONLY | O_CLOEXEC);
     writer->encoder.store = store_assets(writer->store);
     writer->encoder.threads = writer->host->cpu.threads;
+    writer->encoder.meanwhile = put_waiting_row;
+    writer->encoder.context = writer;
     return true;
 }
 
@@ -87,7 +128,8 @@ static bool begin(BakeWriter *writer, Error *error)
 
 static bool commit(BakeWriter *writer, Error *error)
 {
-    if (!store_put_summary(writer->store, &writer->info, error) || !store_commit(writer->store, error))
+    if (!catch_up(writer, error) || !store_put_summary(writer->store, &writer->info, error) ||
+        !store_commit(writer->store, error))
         return false;
     writer->has_committed_frames = writer->info.frame_end >= writer->info.header.frame_start;
     return true;
@@ -151,15 +193,6 @@ static bool get_ready(BakeWriter *writer, const Frame *frame, Error *error)
     return (writer->store || create_partial(writer, frame, error)) && begin(writer, error);
 }
 
-static void count_written(BakeWriter *writer, size_t size)
-{
-    writer->unsent_bytes += size;
-    if (writer->unsent_bytes < WRITEBACK_BYTES || writer->file < 0)
-        return;
-    writer->unsent_bytes = 0;
-    sync_file_range(writer->file, 0, 0, SYNC_FILE_RANGE_WRITE); /* only a hint; fdatasync reports any failure */
-}
-
 static bool add_frame(BakeWriter *writer, const Frame *frame, Error *error)
 {
     Buffer *row = &writer->row;
@@ -167,14 +200,17 @@ static bool add_frame(BakeWriter *writer, const Frame *frame, Error *error)
     if (frame->number != writer->info.frame_end + 1)
         return error_set(error, "frame %d does not follow frame %d", frame->number, writer->info.frame_end);
     store_start_row(row);
-    if (!frame_encode(&writer->encoder, frame, row, &digest, error) ||
-        !store_put(writer->store, TABLE_FRAMES, frame->number, row, error))
+    if (!frame_encode(&writer->encoder, frame, row, &digest, error) || !catch_up(writer, error))
         return false;
-    count_written(writer, row->size);
+    const Buffer encoded = *row;
+    *row = writer->waiting.row;
+    writer->waiting.row = encoded;
     store_start_row(row);
     buffer_write(row, &(FrameHashes){digest, writer->encoder.layout_hash}, sizeof(FrameHashes));
-    if (!store_put(writer->store, TABLE_DIGESTS, frame->number, row, error))
+    if (!store_put(writer->store, TABLE_DIGESTS, frame->number, row, error)) {
+        buffer_clear(&writer->waiting.row);
         return false;
+    }
     writer->info.frame_end = frame->number;
     writer->info.digest = hash_chain(writer->info.digest, digest);
     return true;
