@@ -334,3 +334,28 @@ test.case("a boolean parameter drives a transition, but no blend", function()
     player.new(hero, { states = states })
   end, "give it a first value in `parameters`")
 end)
+
+test.case("a mirrored character walks the mirror image of a curved path", function()
+  local function walked(scale)
+    local s = skeleton.new { scale = scale }
+    s:add { name = "root" }
+    local curve = clip.new { name = "curve" }
+    local track = curve:track "root"
+    for i = 0, 8 do
+      local angle = i / 8
+      track:add_position_key(angle, { 1 - math.cos(angle), 0, math.sin(angle) })
+      track:add_rotation_key(angle, quat.axis_angle({ 0, 1, 0 }, angle))
+    end
+    s:add_clip(curve:extract_root_motion("root", { yaw = true }))
+    return s, player.new(s)
+  end
+  local plain, first = walked(1)
+  local mirrored, second = walked { -1, 1, 1 }
+  engine.go(function()
+    first:update()
+    second:update()
+  end)
+  engine.run(61)
+  test.near(plain.position, { 1 - math.cos(2), 0, math.sin(2) }, 1e-3)
+  test.near(mirrored.position, plain.position * vec3(-1, 1, 1), 1e-5)
+end)

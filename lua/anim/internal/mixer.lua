@@ -87,6 +87,12 @@ local function travel(self, seconds, aging)
   return move, turn
 end
 
+-- A turn of the clip as it looks through a scale with negative parts: a mirrored character turns the other way.
+local function mirrored(turn, scale)
+  local x, y, z = scale.x < 0 and -1 or 1, scale.y < 0 and -1 or 1, scale.z < 0 and -1 or 1
+  return x + y + z == 3 and turn or quat(turn.x * y * z, turn.y * x * z, turn.z * x * y, turn.w)
+end
+
 local function move_root(self, seconds)
   local s, move, turn = self.skeleton, travel(self, seconds, math.abs(seconds))
   local rotation = s.rotation
@@ -94,7 +100,7 @@ local function move_root(self, seconds)
     s.position = s.position + rotation * (move * s.scale)
   end
   if turn ~= UNTURNED then
-    s.rotation = rotation * turn
+    s.rotation = rotation * mirrored(turn, s.scale)
   end
 end
 
