@@ -175,14 +175,17 @@ test.case("300 frames keep to the budget, and the error that is printed is the t
 end)
 
 test.case("a mesh that its targets cannot hold to 1% is cut into patches, each within the budget", function()
-  local folder <close>, file, said = exported(FLAG, 299, "--set export.morphs=40 --set export.patches=16")
-  local count, share = said:match "has (%d+) patches of 40 morph targets .* m, (%S+)%% of its size"
+  local gusty = [[
+    soft.cloth { name = "flag", origin = { 0, 2, 0 }, columns = 16, rows = 10, cell = 0.1, pin = "left" }
+    function compute() world.wind = { 4 + 2 * math.sin(engine.time * 1.3), 0, 1.5 * math.sin(engine.time * 2.1) } end]]
+  local folder <close>, file, said = exported(gusty, 299)
+  local count, share = said:match "has (%d+) patches of 64 morph targets .* m, (%S+)%% of its size"
   test.equal(tonumber(share) < 1, true, said)
   for patch = 1, tonumber(count) do
-    test.equal(#file:primitive("flag_patch" .. patch).targets <= 40, true)
+    test.equal(#file:primitive("flag_patch" .. patch).targets <= 64, true)
   end
   shell.contains(folder:run("export s.bake -o few.glb --morphs 3 --patches 3").err, "3 patches of 3 morph targets")
-  folder:run "export s.bake -o same.glb --morphs 40 --patches 16 --threads 1 --simd baseline"
+  folder:run "export s.bake -o same.glb --threads 1 --simd baseline"
   test.equal(folder:read "same.glb" == folder:read "s.glb", true)
 end)
 

@@ -17,23 +17,6 @@ end
 for _, name in ipairs { false, "thing" } do
   local sort = name and "a named mesh" or "an unnamed mesh"
 
-  test.case("a smooth mesh has normals, and so is drawn otherwise", function()
-    local pictures = {}
-    for i, smooth in ipairs { false, true } do
-      local positions = { { 0, 0, 0 }, { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } }
-      local triangles = { { 1, 3, 2 }, { 1, 2, 4 }, { 1, 4, 3 }, { 2, 3, 4 } }
-      local shape = mesh.new { name = "shape", positions = positions, triangles = triangles, smooth = smooth }
-      local name = os.tmpname()
-      engine.snapshot(name .. ".png", { size = "32x32" })
-      local file <close> = assert(io.open(name .. ".png", "rb"))
-      pictures[i] = file:read "a"
-      os.remove(name .. ".png")
-      os.remove(name)
-      shape:free()
-    end
-    test.equal(pictures[1] == pictures[2], false)
-  end)
-
   test.case(sort .. " is read and moved", function()
     local m = triangle(name or nil)
     test.equal(#m, 3)
@@ -123,4 +106,21 @@ test.case("bad options are refused with their place", function()
       case[1](case[2])
     end, case[3])
   end
+end)
+
+test.case("a smooth mesh has normals, and so is drawn otherwise", function()
+  local pictures = {}
+  for i, smooth in ipairs { false, true } do
+    local positions = { { 0, 0, 0 }, { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } }
+    local triangles = { { 1, 3, 2 }, { 1, 2, 4 }, { 1, 4, 3 }, { 2, 3, 4 } }
+    local shape = mesh.new { name = "shape", positions = positions, triangles = triangles, smooth = smooth }
+    local name = os.tmpname()
+    engine.snapshot(name .. ".png", { size = "32x32" })
+    local file <close> = assert(io.open(name .. ".png", "rb"))
+    pictures[i] = file:read "a"
+    os.remove(name .. ".png")
+    os.remove(name)
+    shape:free()
+  end
+  test.equal(pictures[1] == pictures[2], false)
 end)
