@@ -139,12 +139,13 @@ static void fill_at_random(double *numbers, size_t count)
 /* Orders the images by how much of the motion each holds (Rayleigh-Ritz), and gives how many are worth keeping. */
 static int order_images(const MorphFit *fit, const double *vectors, double *images, double *matrix, int count)
 {
+    const SimdPath simd = fit->shapes.host->cpu.simd;
     const size_t length = (size_t)fit->shapes.count, side = (size_t)count;
     for (size_t p = 0; p < side; p++)
         for (size_t q = p; q < side; q++)
             matrix[p * side + q] = matrix[q * side + p] =
-                subspace_dot(vectors + q * length, images + p * length, (int)length);
-    subspace_diagonalize(matrix, images, count, (int)length);
+                KERNEL_FOR(simd, subspace_dot)(vectors + q * length, images + p * length, (int)length);
+    KERNEL_FOR(simd, subspace_diagonalize)(matrix, images, count, (int)length);
     for (double left_out = 0; count > 1; count--) {
         left_out += fabs(matrix[(size_t)(count - 1) * (side + 1)]);
         if (sqrt(left_out) > negligible * fit->size)
@@ -155,6 +156,7 @@ static int order_images(const MorphFit *fit, const double *vectors, double *imag
 
 static bool find_basis(MorphFit *fit, int budget, Error *error)
 {
+    const SimdPath simd = fit->shapes.host->cpu.simd;
     const int length = fit->shapes.count, count = int_min(fit->rank, length);
     const size_t cells = (size_t)count * (size_t)length;
     double *vectors = ARENA_NEW(fit->arena, double, 2 * cells + (size_t)count * (size_t)count, error);
@@ -166,13 +168,13 @@ static bool find_basis(MorphFit *fit, int budget, Error *error)
     for (int i = 0; i < ITERATIONS; i++) {
         memcpy(vectors, images, cells * sizeof *vectors);
         if (i > 0)
-            subspace_orthonormalize(vectors, count, length);
+            KERNEL_FOR(simd, subspace_orthonormalize)(vectors, count, length);
         set_basis(fit, vectors, count);
         if (!apply_covariance(fit, sums, images, count, error))
             return false;
     }
     fit->target_count = int_min(order_images(fit, vectors, images, images + cells, count), budget);
-    subspace_orthonormalize(images, fit->target_count, length);
+    KERNEL_FOR(simd, subspace_orthonormalize)(images, fit->target_count, length);
     fit->rank = round_up(fit->target_count, PRODUCT_ROWS);
     set_basis(fit, images, fit->target_count);
     return true;

@@ -1,12 +1,17 @@
 #include "formats/spool.h"
 
+#include "core/memory.h"
 #include "core/temporary.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { COPY_SIZE = 1 << 16 };
+enum {
+    COPY_SIZE = 1 << 16,
+    WINDOW_SIZE = 1 << 20,
+    WIDEST_GAP = 1 << 13, /* between reads that are worth reading ahead of */
+};
 
 static bool refuse(Error *error)
 {
@@ -30,7 +35,7 @@ bool spool_append(Spool *spool, const void *data, size_t size, Error *error)
     return size == 0 || fwrite(data, size, 1, spool->stream) == 1 || refuse(error);
 }
 
-bool spool_read(Spool *spool, int64_t offset, void *data, size_t size, Error *error)
+static bool read_file(Spool *spool, int64_t offset, void *data, size_t size, Error *error)
 {
     if (size > 0 && fflush(spool->stream) != 0)
         return refuse(error);
@@ -40,6 +45,35 @@ bool spool_read(Spool *spool, int64_t offset, void *data, size_t size, Error *er
             return refuse(error);
         done += (size_t)count;
     }
+    return true;
+}
+
+static bool fill_window(Spool *spool, int64_t offset, Error *error)
+{
+    const int64_t size = spool->size - offset < WINDOW_SIZE ? spool->size - offset : WINDOW_SIZE;
+    spool->window_start = spool->window_end = offset;
+    if ((!spool->window && !(spool->window = NEW(char, WINDOW_SIZE, error))) ||
+        !read_file(spool, offset, spool->window, (size_t)size, error))
+        return false;
+    spool->window_end += size;
+    return true;
+}
+
+static bool window_holds(const Spool *spool, int64_t offset, int64_t end)
+{
+    return spool->window && offset >= spool->window_start && end <= spool->window_end;
+}
+
+bool spool_read(Spool *spool, int64_t offset, void *data, size_t size, Error *error)
+{
+    const int64_t end = offset + (int64_t)size, gap = offset - spool->last_read_end;
+    const bool reads_on = gap >= 0 && gap <= WIDEST_GAP && size <= WIDEST_GAP && end < spool->size;
+    spool->last_read_end = end;
+    if (reads_on && !window_holds(spool, offset, end) && !fill_window(spool, offset, error))
+        return false;
+    if (size == 0 || !window_holds(spool, offset, end))
+        return read_file(spool, offset, data, size, error);
+    memcpy(data, spool->window + (offset - spool->window_start), size);
     return true;
 }
 
@@ -59,5 +93,6 @@ void spool_free(Spool *spool)
 {
     if (spool->stream)
         fclose(spool->stream);
+    free(spool->window);
     *spool = (Spool){0};
 }

@@ -9,6 +9,9 @@
 typedef struct Spool {
     FILE *stream;
     int64_t size;
+    /* What was read ahead, since one call of the system for each small row would cost more than the work on it. */
+    char *window;
+    int64_t window_start, window_end, last_read_end;
 } Spool;
 
 bool spool_append(Spool *spool, const void *data, size_t size, Error *error);

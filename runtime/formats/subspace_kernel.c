@@ -10,44 +10,50 @@ enum { MOST_SWEEPS = 12 };
 static const double least_remainder = 1e-10; /* of a vector's length, once the earlier ones are taken out */
 static const double least_coupling = 1e-2;   /* of two rows, as a share of the geometric mean of their diagonal cells */
 
-double subspace_dot(const double *a, const double *b, int length)
+typedef double Pair __attribute__((vector_size(16), aligned(8), may_alias));
+
+/* Eight sums at once, so that no addition waits for the one before. */
+double KERNEL(subspace_dot)(const double *a, const double *b, int length)
 {
-    double sums[4] = {0};
+    Pair sums[4] = {0};
     int i = 0;
-    for (; i + 4 <= length; i += 4)
-        for (int lane = 0; lane < 4; lane++)
-            sums[lane] += a[i + lane] * b[i + lane];
+    for (; i + 8 <= length; i += 8)
+#pragma GCC unroll 4
+        for (int pair = 0; pair < 4; pair++)
+            sums[pair] += ((const Pair *)(a + i))[pair] * ((const Pair *)(b + i))[pair];
+    const Pair total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    double sum = total[0] + total[1];
     for (; i < length; i++)
-        sums[0] += a[i] * b[i];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+        sum += a[i] * b[i];
+    return sum;
 }
 
 static void take_out(double *restrict vector, const double *restrict unit, int length)
 {
-    const double share = subspace_dot(vector, unit, length);
+    const double share = KERNEL(subspace_dot)(vector, unit, length);
 #pragma omp simd
     for (int i = 0; i < length; i++)
         vector[i] -= share * unit[i];
 }
 
-void subspace_orthonormalize(double *vectors, int count, int length)
+void KERNEL(subspace_orthonormalize)(double *vectors, int count, int length)
 {
     for (int k = 0; k < count; k++) {
         double *vector = vectors + (size_t)k * (size_t)length;
-        const double before = sqrt(subspace_dot(vector, vector, length));
+        const double before = sqrt(KERNEL(subspace_dot)(vector, vector, length));
         for (int earlier = 0; earlier < k; earlier++)
             take_out(vector, vectors + (size_t)earlier * (size_t)length, length);
-        const double after = sqrt(subspace_dot(vector, vector, length));
+        const double after = sqrt(KERNEL(subspace_dot)(vector, vector, length));
         const double scale = after > least_remainder * before ? 1 / after : 0;
         for (int i = 0; i < length; i++)
             vector[i] *= scale;
     }
 }
 
-static void turn(double *restrict a, double *restrict b, size_t length, size_t step, double cosine, double sine)
+static void turn(double *restrict a, double *restrict b, size_t length, double cosine, double sine)
 {
 #pragma omp simd
-    for (size_t i = 0; i < length * step; i += step) {
+    for (size_t i = 0; i < length; i++) {
         const double first = a[i], second = b[i];
         a[i] = cosine * first - sine * second;
         b[i] = sine * first + cosine * second;
@@ -65,13 +71,19 @@ static bool rotate(double *matrix, double *vectors, size_t count, size_t length,
     const double tangent = coupled ? copysign(1, ratio) / (fabs(ratio) + sqrt(1 + ratio * ratio)) : 0;
     const double near = 1 / sqrt(1 + tangent * tangent), far = tangent * near;
     const double cosine = a >= b ? near : -far, sine = a >= b ? far : near;
-    turn(matrix + p * count, matrix + q * count, count, 1, cosine, sine);
-    turn(matrix + p, matrix + q, count, count, cosine, sine);
-    turn(vectors + p * length, vectors + q * length, length, 1, cosine, sine);
+    double *row_p = matrix + p * count, *row_q = matrix + q * count;
+    turn(row_p, row_q, count, cosine, sine);
+    turn(row_p + p, row_p + q, 1, cosine, sine);
+    turn(row_q + p, row_q + q, 1, cosine, sine);
+    for (size_t i = 0; i < count; i++) { /* the rest of the two columns, by symmetry */
+        matrix[i * count + p] = row_p[i];
+        matrix[i * count + q] = row_q[i];
+    }
+    turn(vectors + p * length, vectors + q * length, length, cosine, sine);
     return true;
 }
 
-void subspace_diagonalize(double *matrix, double *vectors, int count, int length)
+void KERNEL(subspace_diagonalize)(double *matrix, double *vectors, int count, int length)
 {
     bool changed = true;
     for (int sweep = 0; changed && sweep < MOST_SWEEPS; sweep++) {
