@@ -17,7 +17,7 @@ enum {
     BLOCK_UNIT = 3 * PRODUCT_COLUMNS, /* blocks hold whole vertices */
     BLOCK_FLOATS = 1 << 17,           /* about what stays in the second cache */
     LEAST_BLOCK_UNITS = 4,
-    THREADED_WORK = 1 << 22,
+    THREADED_WORK = 1 << 23, /* multiplications: fewer are done before another thread has woken */
 };
 
 /* Targets are left out while all that they would add is less than this share of the size. */
