@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -154,8 +155,11 @@ void process_kill(Process *process)
 bool process_own_path(char path[PROCESS_PATH_SIZE], Error *error)
 {
     const ssize_t length = readlink("/proc/self/exe", path, PROCESS_PATH_SIZE - 1);
-    if (length < 0)
-        return error_set(error, "cannot find this program's own file in /proc: %s", strerror(errno));
+    if (length < 0) { /* a bare chroot has no /proc */
+        const char *started_as = (const char *)getauxval(AT_EXECFN);
+        return (started_as && realpath(started_as, path)) ||
+               error_set(error, "cannot find this program's own file: %s", strerror(errno));
+    }
     path[length] = '\0';
     if (access(path, X_OK) != 0) /* it was replaced while running */
         memcpy(path, "/proc/self/exe", sizeof "/proc/self/exe");

@@ -119,6 +119,12 @@ test.case("help describes modules, functions, objects and names", function()
   end
 end)
 
+-- A bare chroot has no pseudo-terminals. CI must.
+if not os.getenv "CI" and not os.execute "SHELL=/bin/sh script -qec true /dev/null </dev/null >/dev/null 2>&1" then
+  print "skipped: the cases on a terminal, since `script` cannot make one here; is /dev/pts mounted?"
+  return
+end
+
 local Terminal = {}
 Terminal.__index = Terminal
 

@@ -120,8 +120,10 @@ test.case("every command has help, and the version names the vector path", funct
     shell.contains(overview, "\n  " .. command .. " ")
     shell.contains(folder:run(command .. " --help").out, "Usage: runtime " .. command)
   end
-  local has_avx2 = shell.read("/proc/cpuinfo"):find " avx2 " ~= nil
-  test.equal(folder:run("--version").out:find "(avx2)" ~= nil, has_avx2)
+  local processor = folder:sh "cat /proc/cpuinfo"
+  if processor.status == 0 then -- a bare chroot has no /proc
+    test.equal(folder:run("--version").out:find "(avx2)" ~= nil, processor.out:find " avx2 " ~= nil)
+  end
   test.equal(folder:run("--simd baseline --version").out:find "avx2", nil)
 end)
 
