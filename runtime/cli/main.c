@@ -8,13 +8,13 @@
 #include <string.h>
 
 /* An idle OpenMP thread spins for milliseconds before it sleeps. On shared cores that takes the core from the thread
- * that it waits for, so it gets about a third of a millisecond. The only way to say so is the environment, which the
- * library reads in a constructor that runs after this one. */
+ * that it waits for, so it gets about 0.6 ms, which spans the capture of a large frame. The only way to say so is the
+ * environment, which the library reads in a constructor that runs after this one. */
 __attribute__((constructor(101))) static void shorten_waits(void)
 {
     if (getenv("OMP_WAIT_POLICY"))
         return;
-    setenv("GOMP_SPINCOUNT", "20000", false);
+    setenv("GOMP_SPINCOUNT", "40000", false);
     setenv("KMP_BLOCKTIME", "1", false); /* clang's, in milliseconds */
 }
 
