@@ -16,7 +16,7 @@ local function complete(folder, line)
   return result.out
 end
 
-test.case("bash completes commands, files, options and choices", function()
+shell.case_needing("/proc/self", "bash completes commands, files, options and choices", function()
   local folder <close> = shell.folder { ["swing.ini"] = "" }
   test.equal(complete(folder, "runtime sw"), "swing.ini sweep\n")
   test.equal(complete(folder, "runtime swing.ini --no"), "--no-bake\n")

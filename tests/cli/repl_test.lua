@@ -119,12 +119,6 @@ test.case("help describes modules, functions, objects and names", function()
   end
 end)
 
--- A bare chroot has no pseudo-terminals. CI must.
-if not os.getenv "CI" and not os.execute "SHELL=/bin/sh script -qec true /dev/null </dev/null >/dev/null 2>&1" then
-  print "skipped: the cases on a terminal, since `script` cannot make one here; is /dev/pts mounted?"
-  return
-end
-
 local Terminal = {}
 Terminal.__index = Terminal
 
@@ -169,30 +163,34 @@ function Terminal:leave()
   test.equal(self.keys:close(), true)
 end
 
-test.case("on a terminal, Tab completes, Ctrl-C returns to the prompt, and history is kept", function()
-  local folder <close> = shell.folder(FILES)
-  local terminal <close> = open_terminal(folder)
-  terminal:type("eng\t.delta\t * 60\r", "2.0\r\n", "> ")
-  terminal:type("#jel\t:poin\t\t", "point ", "points", "> #jelly:point"):type("s() > 0\r", "true\r\n", "> ")
-  terminal:type('rig:find("Le\tW\t) + 40\r', "42\r\n", "> ")
-  terminal:type("if true then\r", "[0]>> "):type("print(6 * 9) end\r", "54\r\n", "> ")
-  terminal:type("half typed", "typed"):type("\3", "[0]> ")
-  terminal:type("print(7 * 8) while true do end\r", "56\r\n"):type("\3", "interrupted", "[0]> ")
-  terminal:type("engine.step() print(8 * 9) engine.run(1e8)\r", "72\r\n"):type("\3", "interrupted", "]> ")
-  terminal:type(
-    "f, p = engine.frame, jelly:point(1) engine.seek(0) engine.seek(f) print(p == jelly:point(1), 9 * 9)\r",
-    "true\t81",
-    "> "
-  )
-  terminal:type("engine.snapshot()\r", "\27[38;2;", "\u{2580}", "> ")
-  terminal:type("'é' .. 11 * 11\r", "é121\r\n", "> "):leave()
+shell.case_needing(
+  "/dev/pts/ptmx",
+  "on a terminal, Tab completes, Ctrl-C returns to the prompt, and history is kept",
+  function()
+    local folder <close> = shell.folder(FILES)
+    local terminal <close> = open_terminal(folder)
+    terminal:type("eng\t.delta\t * 60\r", "2.0\r\n", "> ")
+    terminal:type("#jel\t:poin\t\t", "point ", "points", "> #jelly:point"):type("s() > 0\r", "true\r\n", "> ")
+    terminal:type('rig:find("Le\tW\t) + 40\r', "42\r\n", "> ")
+    terminal:type("if true then\r", "[0]>> "):type("print(6 * 9) end\r", "54\r\n", "> ")
+    terminal:type("half typed", "typed"):type("\3", "[0]> ")
+    terminal:type("print(7 * 8) while true do end\r", "56\r\n"):type("\3", "interrupted", "[0]> ")
+    terminal:type("engine.step() print(8 * 9) engine.run(1e8)\r", "72\r\n"):type("\3", "interrupted", "]> ")
+    terminal:type(
+      "f, p = engine.frame, jelly:point(1) engine.seek(0) engine.seek(f) print(p == jelly:point(1), 9 * 9)\r",
+      "true\t81",
+      "> "
+    )
+    terminal:type("engine.snapshot()\r", "\27[38;2;", "\u{2580}", "> ")
+    terminal:type("'é' .. 11 * 11\r", "é121\r\n", "> "):leave()
 
-  local again <close> = open_terminal(folder)
-  again:type("\27[A\r", "é121\r\n", "> "):leave()
-  test.equal(folder:exists "s.bake", false)
-end)
+    local again <close> = open_terminal(folder)
+    again:type("\27[A\r", "é121\r\n", "> "):leave()
+    test.equal(folder:exists "s.bake", false)
+  end
+)
 
-test.case("on a terminal, a bake shows a bar with its pace and the time left", function()
+shell.case_needing("/dev/pts/ptmx", "on a terminal, a bake shows a bar with its pace and the time left", function()
   local folder <close> = shell.folder { ["a.lua"] = "function compute() os.execute 'sleep 0.06' end" }
   local result = folder:sh "SHELL=/bin/sh script -qec 'runtime a.lua --set scene.frame_end=5' /dev/null"
   test.equal(result.out:match "baking %[[#.]+%] %d/6  [%d.]+ frames/s  0:00:%d%d left" ~= nil, true, result.out)

@@ -113,17 +113,18 @@ test.case("bad usage exits 2, and says what is wanted", function()
   folder:refuses("--help >/dev/full", "standard output")
 end)
 
-test.case("every command has help, and the version names the vector path", function()
+test.case("every command has help", function()
   local folder <close> = shell.folder()
   local overview = folder:run("--help").out
   for command in ("repl info dump diff test verify export render sweep new"):gmatch "%S+" do
     shell.contains(overview, "\n  " .. command .. " ")
     shell.contains(folder:run(command .. " --help").out, "Usage: runtime " .. command)
   end
-  local processor = folder:sh "cat /proc/cpuinfo"
-  if processor.status == 0 then -- a bare chroot has no /proc
-    test.equal(folder:run("--version").out:find "(avx2)" ~= nil, processor.out:find " avx2 " ~= nil)
-  end
+end)
+
+shell.case_needing("/proc/self", "the version names the vector path", function()
+  local folder <close> = shell.folder()
+  test.equal(folder:run("--version").out:find "(avx2)" ~= nil, shell.read("/proc/cpuinfo"):find " avx2 " ~= nil)
   test.equal(folder:run("--simd baseline --version").out:find "avx2", nil)
 end)
 

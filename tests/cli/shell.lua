@@ -22,6 +22,15 @@ function shell.contains(text, part)
   end
 end
 
+-- test.case, for a case that needs what a bare chroot lacks: "/proc/self" or "/dev/pts/ptmx". CI always runs it.
+function shell.case_needing(path, name, fn)
+  if os.getenv "CI" or lfs.attributes(path) then
+    test.case(name, fn)
+  else
+    print(("skipped, since there is no %s: %s"):format(path, name))
+  end
+end
+
 local Folder = {}
 Folder.__index = Folder
 

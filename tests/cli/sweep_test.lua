@@ -62,12 +62,15 @@ test.case("failed variants are listed, and the others are baked", function()
 end)
 
 for _, signal in ipairs { "KILL", "TERM" } do
-  test.case("after SIG" .. signal .. " no variant runs on, and a second run finishes the rest", function()
-    local folder <close> = shell.folder(files)
-    folder:write("hold", "")
-    folder:write(
-      "scenes/row.lua",
-      [[
+  shell.case_needing(
+    "/proc/self",
+    "after SIG" .. signal .. " no variant runs on, and a second run finishes the rest",
+    function()
+      local folder <close> = shell.folder(files)
+      folder:write("hold", "")
+      folder:write(
+        "scenes/row.lua",
+        [[
       local lfs = require "lfs"
       function compute()
         if params.x > 0 and lfs.attributes "../hold" then
@@ -78,17 +81,18 @@ for _, signal in ipairs { "KILL", "TERM" } do
         end
         engine.record("value", params.x)
       end]]
-    )
-    local killed = folder:sh(([[
+      )
+      local killed = folder:sh(([[
       runtime sweep scenes/row.ini --jobs 1 & sweep=$!
       while [ ! -e pid ] && kill -0 $sweep; do sleep 0.01; done
       kill -%s $sweep; wait $sweep; status=$?
       for try in $(seq 3000); do grep -qs '^State:.[^Z]' /proc/$(cat pid)/status || exit $status; sleep 0.01; done
       kill -KILL $(cat pid)]]):format(signal))
-    test.equal(killed.status, signal == "KILL" and 137 or 130)
-    os.remove(folder:path "hold")
-    shell.contains(folder:run("sweep scenes/row.ini").err, "3 baked, 3 up to date")
-  end)
+      test.equal(killed.status, signal == "KILL" and 137 or 130)
+      os.remove(folder:path "hold")
+      shell.contains(folder:run("sweep scenes/row.ini").err, "3 baked, 3 up to date")
+    end
+  )
 end
 
 test.case("mistakes are found before any variant is baked", function()
