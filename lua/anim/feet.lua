@@ -1,6 +1,7 @@
 -- Plants a character's feet on uneven ground. The clips walk on a level floor, at the skeleton's own height. Each foot
--- is carried from there to the real ground as a rigid whole, so it still rolls from heel to toe; the hips sink until
--- the legs reach. The arithmetic is on plain numbers, since a crowd would make much garbage of vectors.
+-- is carried from there to the real ground as a rigid whole, so it still rolls from heel to toe; the hips are carried
+-- where the legs reach. The arithmetic is on plain numbers, since a crowd would make much garbage of vectors.
+local carriage = require "anim.internal.carriage"
 local check = require "anim.internal.check"
 local footing = require "anim.internal.footing"
 local handle = require "anim.internal.handle"
@@ -33,11 +34,10 @@ local min, max, sqrt = math.min, math.max, math.sqrt
 local DEFAULTS = { ground = false, legs = false, hips = false, contact = false, follow = true, weight = 1 }
 local DOWN, SKY = vec3(0, -1, 0), 10000
 -- In lengths of the leg.
-local CONTACT, STRAIGHTEST, MOST_DROP, TELEPORT, NOTICEABLE = 0.012, 0.99, 0.7, 2, 1e-4
-local CROUCH, STEEPEST = 0.42, 0.6 -- the hips stay this low for each unit of grade, up to that grade
+local CONTACT, STRAIGHTEST, TELEPORT, NOTICEABLE = 0.012, 0.99, 2, 1e-4
+local SHALLOWEST = 0.5 -- how far below its hip a foot that falls short stays
 local FASTEST = 20 -- lengths a second; a body that moves by more than this and TELEPORT has been put somewhere else
-local FOLLOWING, RISING = 20, 9 -- radians a second, of the springs that smooth the body's height and the hips'
-local FASTEST_SINKING = 0.5 -- lengths a second, that the hips carry on with when a leg stops pulling them down
+local FOLLOWING = 20 -- radians a second, of the spring that smooths the body's height
 
 local getters, setters = {}, {}
 
@@ -74,13 +74,6 @@ local wrap, unwrap = handle.class {
 local function rotate(qx, qy, qz, qw, x, y, z)
   local tx, ty, tz = 2 * (qy * z - qz * y), 2 * (qz * x - qx * z), 2 * (qx * y - qy * x)
   return x + qw * tx + qy * tz - qz * ty, y + qw * ty + qz * tx - qx * tz, z + qw * tz + qx * ty - qy * tx
-end
-
--- A critically damped spring, solved exactly.
-local function settle(value, rate, target, frequency, seconds)
-  local gap, decay = value - target, math.exp(-frequency * seconds)
-  local push = (rate + frequency * gap) * seconds
-  return target + (gap + push) * decay, (rate - frequency * push) * decay
 end
 
 -- Where there is no ground, the clips' own floor stands in.
@@ -154,30 +147,7 @@ local function follow_ground(self, x, z, seconds)
   end
   level, climb = level / #state.feet, climb / #state.feet
   state.level, state.level_rate =
-    settle(state.level and state.level + climb or level, state.level_rate, level, FOLLOWING, seconds)
-  local speed = seconds > 0 and sqrt((x - state.x) ^ 2 + (z - state.z) ^ 2) / seconds
-  state.grade = speed and math.abs(climb / seconds + state.level_rate) / max(speed, self.size) or state.grade
-end
-
--- The hips sink at once for a foot that bears weight or is reaching ahead, and rise again smoothly. On a climb
--- or a descent they stay about as low as the next step will need.
-local function sink_hips(self, floor, seconds)
-  local state, needed = self.state, 0
-  for i, foot in ipairs(state.feet) do
-    local mark = self.legs[i].mark
-    local x, z = mark.goal_x - mark.hip_x, mark.goal_z - mark.hip_z
-    if foot.planted or x * state.way_x + z * state.way_z >= 0 then
-      local lowest = mark.goal_y + (mark.lift - foot.sink) / 2 -- a foot that is high in the air may fall short
-      needed = max(needed, floor + mark.hip_y - lowest - sqrt(max(mark.reach ^ 2 - x * x - z * z, 0)))
-    end
-  end
-  needed = min(needed, MOST_DROP * self.size)
-  local crouch = CROUCH * min(state.grade, STEEPEST) * self.size
-  local drop, rate = settle(state.drop, state.drop_rate, max(needed, crouch), RISING, seconds)
-  if drop < needed then
-    drop, rate = needed, seconds > 0 and min((needed - state.drop) / seconds, FASTEST_SINKING * self.size) or 0
-  end
-  state.drop, state.drop_rate = drop, rate
+    carriage.settle(state.level and state.level + climb or level, state.level_rate, level, FOLLOWING, seconds)
 end
 
 local change, goal = {}, {}
@@ -192,12 +162,14 @@ local function lower_hips(self, position, drop)
   end
   change.rotation = nil
   s:set(self.hips, change)
-  self.lowered = drop > NOTICEABLE * self.size and s:get(self.hips)
+  self.lowered = math.abs(drop) > NOTICEABLE * self.size and s:get(self.hips)
 end
 
+-- A foot that is out of reach stays above its place, since drawing it toward the hip could take it into a step.
 local function place_leg(s, leg, hip_y, weight)
   local mark = leg.mark
   local x, y, z = mark.goal_x - mark.hip_x, mark.goal_y - hip_y, mark.goal_z - mark.hip_z
+  y = max(y, -sqrt(max(mark.reach ^ 2 - x * x - z * z, (SHALLOWEST * mark.reach) ^ 2)))
   local kept = mark.reach / max(sqrt(x * x + y * y + z * z), mark.reach)
   goal[1], goal[2], goal[3] = mark.hip_x + x * kept, hip_y + y * kept, mark.hip_z + z * kept
   leg.limb.weight = weight
@@ -217,8 +189,8 @@ local function start(self, x, z)
   for i, leg in ipairs(self.legs) do
     started[i] = footing.start(self.ground, leg, leg.mark, contact_of(self, leg))
   end
-  state.feet, state.x, state.z, state.way_x, state.way_z = started, x, z, 0, 0
-  state.level, state.level_rate, state.grade, state.drop, state.drop_rate = false, 0, 0, 0, 0
+  state.feet, state.x, state.z, state.way_x, state.way_z, state.speed = started, x, z, 0, 0, 0
+  state.level, state.level_rate, state.carried, state.carried_rate = false, 0, false, 0
 end
 
 local function step(self, x, z)
@@ -228,20 +200,22 @@ local function step(self, x, z)
   if not moved or engine.is_first_frame or seconds < 0 or moved > (TELEPORT + FASTEST * seconds) * self.size then
     start(self, x, z)
     seconds = 0
+  elseif seconds > 0 then
+    state.speed, state.way_x, state.way_z = moved / seconds, 0, 0
+    if moved > 0 then
+      state.way_x, state.way_z = (x - state.x) / moved, (z - state.z) / moved
+    end
   end
   for i, leg in ipairs(self.legs) do
     if seconds > 0 then
       if #self.legs == 2 then
         footing.guess_stride(leg, state.feet[i], state.feet[3 - i])
       end
-      footing.advance(self.ground, leg, state.feet[i], leg.mark, contact_of(self, leg), seconds, moved / seconds)
+      footing.advance(self.ground, leg, state.feet[i], leg.mark, contact_of(self, leg), seconds, state)
     end
     carry(leg.mark, state.feet[i])
   end
   follow_ground(self, x, z, seconds)
-  if seconds > 0 then
-    state.way_x, state.way_z = x - state.x, z - state.z
-  end
   state.time, state.x, state.z = engine.time, x, z
   return seconds
 end
@@ -264,10 +238,9 @@ function Feet:update()
     goal[1], goal[2], goal[3] = x, floor, z
     s.position = goal
   end
-  sink_hips(inside, floor, seconds)
+  local drop = carriage.advance(inside.legs, state, inside.size, floor, seconds) * state.weight
   if state.weight > 0 then
-    local drop = state.drop * state.weight
-    if drop > 0 then
+    if drop ~= 0 then
       lower_hips(inside, hips, drop)
     end
     for _, leg in ipairs(inside.legs) do

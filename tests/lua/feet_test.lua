@@ -102,6 +102,79 @@ for _, ground in ipairs(GROUNDS) do
   end)
 end
 
+-- How far a point is inside steps that cross Z: the shortest way out, by the tread or by a riser.
+local function depth_in(ground, point)
+  local depth = ground(point.x, point.z) - point.y
+  for millimetres = 1, math.floor(1000 * depth) do
+    local reach = millimetres / 1000
+    if math.min(ground(point.x, point.z - reach), ground(point.x, point.z + reach)) <= point.y then
+      return reach
+    end
+  end
+  return depth
+end
+
+-- From a level floor onto `ground`, at whole frames: the greatest change in the hips' rise from one to the next, the
+-- deepest point of either sole, and the hips' mean height over the steps.
+local function measure_looks(gait, ground, scale)
+  local s, soles = humanoid.new(), {}
+  for i, vertex in ipairs(s:vertices(SHOES)) do
+    soles[#soles + 1] = vertex.y < 1e-4 and i or nil
+  end
+  s.scale = scale or 1
+  local motion, footwork = player.new(s, { start = gait }), feet.new(s, { ground = ground })
+  local heights, jolt, depth, sum, count = {}, 0, 0, 0, 0
+  engine.go(function()
+    motion:update()
+    footwork:update()
+    if math.abs(30 * engine.time - #heights) > 1e-6 then
+      return
+    end
+    local hips, vertices, n = s:joint "Hips", s:vertices(SHOES), #heights
+    heights[n + 1] = hips.y
+    jolt = n < 2 and 0 or math.max(jolt, math.abs(hips.y - 2 * heights[n] + heights[n - 1]))
+    for _, i in ipairs(soles) do
+      depth = math.max(depth, depth_in(ground, vertices[i]))
+    end
+    if ground(hips.x, hips.z) ~= 0 then
+      sum, count = sum + hips.y - ground(hips.x, hips.z), count + 1
+    end
+  end)
+  engine.run(gait == "walk" and 210 or 120)
+  print(("jolt %.1f cm, depth %.1f cm, hips at %.2f m"):format(100 * jolt, 100 * depth, sum / count))
+  return jolt, depth, sum / count
+end
+
+local function flight(rise, tread, start)
+  return function(_, z)
+    return rise * math.max(math.floor((z - start) / tread), 0)
+  end
+end
+
+-- On a level floor the jolt is 0.3 cm in the walk and 1.2 cm in the run, and the hips are at 0.95 and 0.91 m.
+for _, gait in ipairs { "walk", "run" } do
+  for _, size in ipairs { { 0.15, 0.45 }, { -0.15, 0.45 }, { 0.17, 0.3 }, { -0.17, 0.3 } } do
+    for _, start in ipairs { 4, 4.11, 4.23 } do
+      local ground = flight(size[1], size[2], start)
+      local name = ("a %s onto steps of %g by %g m at %g m"):format(gait, size[1], size[2], start)
+      test.case(name .. " is smooth, clears the edges and stays tall", function()
+        engine.subframes = start == 4 and 3 or 0
+        local jolt, depth, height = measure_looks(gait, ground)
+        test.near(jolt, 0, 0.045)
+        test.near(depth, 0, 0.02)
+        test.equal(height > (gait == "walk" and 0.82 or 0.75), true)
+      end)
+      test.case(name .. " keeps its feet planted", function()
+        check_planted(measure(gait, ground, { frames = gait == "walk" and 200 or 100 }))
+      end)
+    end
+  end
+end
+
+test.case("a foot that is longer than the treads keeps out of the risers", function()
+  test.near(select(2, measure_looks("walk", flight(0.17, 0.3, 4), 1.15)), 0, 0.015)
+end)
+
 test.case("a foot stays locked while the body goes too fast for its clip, and turns", function()
   check_planted(measure("walk", slope(0.1, 0.1), { drift = 0.15, turn = 0.4 }))
 end)

@@ -2,6 +2,10 @@
 -- would have if it rolled flat and sank to the clip's floor. The mark stands still through a whole stance, from heel
 -- to toe. A foot's state carries the mark onto the real ground: `shift` moves it, `twist` turns it, and `height` and
 -- `slope` are the plane that it stands on. In the air, these steer toward the place where it seems about to land.
+-- Its `holds` are where it last stood and where it will next, by which the hips are carried. `body` is the `speed` and
+-- the `way` of the whole skeleton.
+local sole = require "anim.internal.sole"
+
 local footing = {}
 
 local abs, min, max, sqrt = math.abs, math.min, math.max, math.sqrt
@@ -18,120 +22,108 @@ local WIDEST = 0.75 -- a foot whose shift takes it further than this from under 
 local FORESIGHT, MOMENT = 0.2, 0.05 -- seconds; a foot that will stop by itself in a moment is left to
 local SMOOTHING = 0.025 -- seconds; over less, a foot's slowing is only that of the clip's keys
 local LEAST_BRAKING, USUAL_BRAKING = 0.35, 0.6 -- how far a foot goes on, over how far even slowing would take it
-local FLATNESS, STEEPEST = 0.015, 1.2 -- of ground that takes a whole sole
-local MARGINS = { 0.2, 0.12, 0.06, 0.02 } -- to keep from a riser, the best first
-local EDGE = 0.25 -- the share of that margin to keep from a drop
-local SEARCH_STEP, MOST_SEARCH_STEPS = 0.025, 64
-local SEARCH_RANGE = 0.7 -- in lengths of the foot
+local SETTING_OUT = 0.4 -- the share of a stride in which slowing says nothing of its end
+local ALONG = 0.7 -- the cosine within which a foot goes the body's way
+local LONGEST_SWING = 1.5 -- seconds, after which the place that a foot left is forgotten
+local LOYALTY = 0.025 -- how far past the search's range a foot keeps to its foothold
+local COMMITTED = 0.3 -- this near its landing, it keeps to it by MOST_SLIP
 local EARLY = 0.02 -- how far before its landing a foot should be lined up for it
 local APPROACH = 1 -- the steepest way down to a landing; a heel grazes an edge rather than land late
 local SHORTEST_STRIDE = 0.3 -- less is a shuffle, which says nothing of the next
-local HALF_WIDTH = 0.05
+local USUAL_STRIDE = 1.35 -- over the root of the speed
+local USUAL_LEAD, USUAL_TRAIL = 0.33, -0.45 -- how far an ankle is ahead of its hip as it lands and as it leaves
+local GENTLE, BIAS = 0.1, 0.5 -- a foot lands this far uphill for each unit of grade past a gentle one
+local LEAST_BIAS, MOST_BIAS = -0.15, 0.2
+local LOWEST_STEP = 0.04 -- less is the curve of a hill
 local CLIMB_SAMPLES = 4
+local HASTE, MOST_HASTE = 1.5, 0.5 -- how far before a landing a foot hurries, for each unit that it steps down
+local DELAY, MOST_DELAY = 1, 0.2 -- how far it hangs back as it sets out, for each unit that it steps up
 local SLOWEST_CORRECTION, CORRECTION = 1.2, 0.8 -- the speed of a change: this, and this share of the foot's own
 
 local function clamp(value, limit)
   return max(-limit, min(value, limit))
 end
 
-local function search_range(leg)
-  return SEARCH_RANGE * (leg.tip - leg.heel)
-end
-
 local function most_shift(leg)
-  return search_range(leg) + MOST_SLIP * leg.length
+  return sole.range(leg) + MOST_SLIP * leg.length
 end
 
 local function wrapped(angle)
   return (angle + math.pi) % (2 * math.pi) - math.pi
 end
 
--- The height and the slope along a foot whose mark is at (x, z), and whether it fits there.
-local function sole_at(ground, leg, x, z, forward_x, forward_z, margin)
-  local tolerance, middle = FLATNESS * leg.length, (leg.heel + leg.ball) / 2
-  local heel = ground(x + forward_x * leg.heel, z + forward_z * leg.heel)
-  local arch = ground(x + forward_x * middle, z + forward_z * middle)
-  local ball = ground(x + forward_x * leg.ball, z + forward_z * leg.ball)
-  local slope, bulge = (ball - heel) / (leg.ball - leg.heel), arch - (heel + ball) / 2
-  if abs(bulge) > tolerance or abs(slope) > STEEPEST then
-    return max(heel, arch, ball), 0, false
-  end
-  local height = heel - slope * leg.heel + max(bulge, 0) / 2
-  if not margin then
-    return height, slope, true
-  end
-  local back, front = leg.heel - margin * leg.length, leg.tip + margin * leg.length
-  local fits = ground(x + forward_x * back, z + forward_z * back) < height + slope * back + 2 * tolerance
-    and ground(x + forward_x * front, z + forward_z * front) < height + slope * front + 2 * tolerance
-  if fits and margin > 0 then
-    back, front = leg.heel - EDGE * margin * leg.length, leg.ball + EDGE * margin * leg.length
-    fits = ground(x + forward_x * back, z + forward_z * back) > height + slope * back - 2 * tolerance
-      and ground(x + forward_x * front, z + forward_z * front) > height + slope * front - 2 * tolerance
-  end
-  return height, slope, fits
-end
-
--- The plane under a foot, as its height and its slopes along X and Z. Beside an edge, the flatter side counts.
-local function plane_at(ground, leg, x, z, forward_x, forward_z)
-  local height, along = sole_at(ground, leg, x, z, forward_x, forward_z)
-  local reach = HALF_WIDTH * leg.length
-  local left = (ground(x + forward_z * reach, z - forward_x * reach) - height) / reach
-  local right = (height - ground(x - forward_z * reach, z + forward_x * reach)) / reach
-  local across = abs(left - right) < 0.5 and (left + right) / 2 or abs(left) < abs(right) and left or right
-  across = abs(across) > STEEPEST and 0 or across
-  return height, along * forward_x + across * forward_z, along * forward_z - across * forward_x
-end
-
--- The nearest place to (x, z) where the sole fits, and whether that took a search. A foot keeps to a place that it has
--- found while that stays near.
+-- Where a foot that would land at (x, z) does, and whether that took a search. It keeps to a place that it has found
+-- while that stays near.
 local function foothold(ground, leg, foot, x, z, forward_x, forward_z)
   if foot.has_hold then
     local along = (foot.hold_x - x) * forward_x + (foot.hold_z - z) * forward_z
     local kept_x, kept_z = x + forward_x * along, z + forward_z * along
-    local is_near = abs(along) <= most_shift(leg)
-    if is_near and select(3, sole_at(ground, leg, kept_x, kept_z, forward_x, forward_z)) then
+    local near = foot.remaining > COMMITTED * leg.length and sole.range(leg) + LOYALTY * leg.length or most_shift(leg)
+    if abs(along) <= near and select(3, sole.fit(ground, leg, kept_x, kept_z, forward_x, forward_z)) then
       return kept_x, kept_z, true
     end
   end
-  for _, margin in ipairs(MARGINS) do
-    local step = min(SEARCH_STEP, margin / 2) * leg.length
-    for try = 1, 2 * min(math.ceil(search_range(leg) / step), MOST_SEARCH_STEPS) + 1 do
-      local along = try // 2 * (try % 2 == 0 and -step or step)
-      if
-        select(3, sole_at(ground, leg, x + forward_x * along, z + forward_z * along, forward_x, forward_z, margin))
-      then
-        return x + forward_x * along, z + forward_z * along, try > 1 or margin < MARGINS[1]
-      end
-    end
+  return sole.place(ground, leg, x, z, forward_x, forward_z)
+end
+
+local function note_hold(hold, x, z, height, shift)
+  hold.x, hold.z, hold.height, hold.shift = x, z, height, shift
+end
+
+local function ahead_of_hip(mark, body)
+  return (mark.x + mark.ankle_x - mark.hip_x) * body.way_x + (mark.z + mark.ankle_z - mark.hip_z) * body.way_z
+end
+
+-- A foot's last stride, or until it has made one, a person's at that speed. A body that rests has none.
+local function likely_stride(leg, foot, body)
+  return body.speed > RESTING_SPEED * leg.length and (foot.stride or USUAL_STRIDE * sqrt(body.speed * leg.length))
+end
+
+-- On a grade a foot lands uphill of the clip's place, as a climber's does. That brings the lower foot under the hips,
+-- which can then stay higher. This is how far, for the landing one stride on from (x, z).
+local function bias_at(ground, leg, x, z, stride, body)
+  local half_x, half_z = body.way_x * stride / 2, body.way_z * stride / 2
+  local grade = (ground(x + 3 * half_x, z + 3 * half_z) - ground(x + half_x, z + half_z)) / stride
+  return max(LEAST_BIAS, min(BIAS * (grade - clamp(grade, GENTLE)), MOST_BIAS)) * leg.length
+end
+
+-- A rough guess at the next foothold of a foot that has just landed, until it sets out and looks for one.
+local function foresee(ground, leg, foot, mark, body)
+  local x, z, stride = mark.x, mark.z, likely_stride(leg, foot, body)
+  if stride then
+    local bias = bias_at(ground, leg, x, z, stride, body)
+    x, z = x + body.way_x * (stride + bias), z + body.way_z * (stride + bias)
+    note_hold(foot.holds[2], x, z, ground(x, z), bias)
+  else
+    note_hold(foot.holds[2], foot.anchor_x, foot.anchor_z, foot.height, 0)
   end
-  return x, z, false
 end
 
 local function plant(foot, mark)
-  foot.planted, foot.has_hold = true, false
+  foot.planted, foot.has_hold, foot.is_early = true, false, false
   foot.anchor_x, foot.anchor_z = mark.x + foot.shift_x, mark.z + foot.shift_z
   foot.anchor_heading = mark.heading + foot.twist
 end
 
-local function stand(ground, leg, foot, mark, most)
+local function stand(ground, leg, foot, mark, most, body)
   foot.shift_x, foot.shift_z = foot.anchor_x - mark.x, foot.anchor_z - mark.z
   foot.twist = clamp(wrapped(foot.anchor_heading - mark.heading), MOST_TWIST)
   plant(foot, mark)
   local forward_x, forward_z = math.sin(foot.anchor_heading), math.cos(foot.anchor_heading)
-  local height, slope_x, slope_z = plane_at(ground, leg, foot.anchor_x, foot.anchor_z, forward_x, forward_z)
+  local height, slope_x, slope_z = sole.plane(ground, leg, foot.anchor_x, foot.anchor_z, forward_x, forward_z)
   local most_tilt = most / (leg.ball - leg.heel)
   foot.height, foot.sink = foot.height + clamp(height - foot.height, most), mark.lift
   foot.slope_x = foot.slope_x + clamp(slope_x - foot.slope_x, most_tilt)
   foot.slope_z = foot.slope_z + clamp(slope_z - foot.slope_z, most_tilt)
+  note_hold(foot.holds[1], foot.anchor_x, foot.anchor_z, height, foot.shift_x * body.way_x + foot.shift_z * body.way_z)
 end
 
 -- The least height at which a foot clears what is under it, and is on course to clear what lies before its landing.
 local function clearance(ground, leg, foot, mark, moved, ahead, forward_x, forward_z)
   local x, z, rise = mark.x + foot.shift_x, mark.z + foot.shift_z, foot.slope_x * forward_x + foot.slope_z * forward_z
-  local least = ground(x + forward_x * leg.heel, z + forward_z * leg.heel) - rise * leg.heel - mark.heel_lift
+  local least = sole.clearance(ground, leg, mark, x, z, rise, forward_x, forward_z)
   x, z = x + forward_x * leg.tip, z + forward_z * leg.tip
   local beneath, spacing = rise * leg.tip + mark.lift / 2, ahead / CLIMB_SAMPLES
-  least = max(least, ground(x, z) - beneath)
   for i = 1, moved > 0 and CLIMB_SAMPLES or 0 do
     local needed = ground(x + foot.way_x * spacing * i, z + foot.way_z * spacing * i) - beneath
     least = max(least, foot.height + (needed - foot.height) * moved / (moved + spacing * (i - 0.5)))
@@ -144,29 +136,75 @@ local function stride_so_far(foot, mark)
 end
 
 -- How far a foot has still to go: the rest of a stride like its last, so far as that agrees with how it is slowing.
-local function distance_to_land(foot, mark, speed, slowing)
+local function distance_to_land(leg, foot, mark, speed, slowing, body)
   local braking = slowing > 0 and speed * speed / (2 * slowing) or math.huge
-  local foreseen = min(braking, speed * FORESIGHT)
-  if not foot.stride then
+  local foreseen, stride = min(braking, speed * FORESIGHT), foot.stride or foot.guess
+  if not stride or foot.is_resting then
     return USUAL_BRAKING * foreseen
   end
-  return max(LEAST_BRAKING * foreseen, min(foot.stride - stride_so_far(foot, mark), braking))
+  local rest = stride - stride_so_far(foot, mark)
+  local is_going_along = foot.way_x * body.way_x + foot.way_z * body.way_z > ALONG
+  if is_going_along and body.speed > RESTING_SPEED * leg.length and rest > stride * (1 - SETTING_OUT) then
+    return rest
+  elseif foot.stride then
+    return max(LEAST_BRAKING * foreseen, min(rest, braking))
+  end
+  return max(USUAL_BRAKING * foreseen, is_going_along and min(rest, braking) or 0)
 end
 
-local function swing(ground, leg, foot, mark, seconds, speed, remaining, most)
+local function way_to_go(foot, mark)
+  return (foot.hold_x - mark.x - foot.shift_x) * foot.way_x + (foot.hold_z - mark.z - foot.shift_z) * foot.way_z
+end
+
+-- How far a stride goes up by steps: the part of its rise that the slopes at its two ends do not explain.
+local function stepped_rise(leg, foot, slope_x, slope_z)
+  local from, to = foot.holds[1], foot.holds[2]
+  local sloped = (slope_x + foot.left_slope_x) * (to.x - from.x) + (slope_z + foot.left_slope_z) * (to.z - from.z)
+  local rise = to.height - from.height - sloped / 2
+  return rise - clamp(rise, LOWEST_STEP * leg.length)
+end
+
+-- How much further than the clip's a foot goes in one step. Going down, it gets over its foothold early, so that its
+-- heel is past the edge before it drops. Going up, it hangs back at first, so that its toe is up before the riser.
+local function haste(leg, foot, mark, rise, to_go, spare, moved)
+  if rise < 0 and foot.left_x then
+    local range = min(-HASTE * rise, MOST_HASTE * leg.length)
+    return to_go * moved * range / ((spare + moved) * (spare + range))
+  elseif rise > 0 and foot.left_x then
+    local range, gone = min(DELAY * rise, MOST_DELAY * leg.length), stride_so_far(foot, mark)
+    return range ^ 2 / (gone + range) - range ^ 2 / (max(gone - moved, 0) + range)
+  end
+  return 0
+end
+
+local function swing(ground, leg, foot, mark, seconds, speed, most, body)
+  local remaining = foot.remaining
   local moved, forward_x, forward_z = speed * seconds, math.sin(mark.heading), math.cos(mark.heading)
   local is_moving = speed > RESTING_SPEED * leg.length
   local spare = max(remaining - EARLY * leg.length, 0)
-  local share = is_moving and moved / (moved + spare) or seconds / (seconds + FORESIGHT / 2)
+  local idle_share = seconds / (seconds + FORESIGHT / 2)
+  local share = is_moving and moved / (moved + spare) or idle_share
   local x, z = mark.x + foot.way_x * remaining, mark.z + foot.way_z * remaining
-  foot.hold_x, foot.hold_z, foot.has_hold = foothold(ground, leg, foot, x, z, forward_x, forward_z)
-  local height, slope_x, slope_z = plane_at(ground, leg, foot.hold_x, foot.hold_z, forward_x, forward_z)
-  foot.shift_x = foot.shift_x + clamp((foot.hold_x - x - foot.shift_x) * share, most)
-  foot.shift_z = foot.shift_z + clamp((foot.hold_z - z - foot.shift_z) * share, most)
+  foot.hold_x, foot.hold_z, foot.has_hold =
+    foothold(ground, leg, foot, x + body.way_x * foot.bias, z + body.way_z * foot.bias, forward_x, forward_z)
+  local height, slope_x, slope_z = sole.plane(ground, leg, foot.hold_x, foot.hold_z, forward_x, forward_z)
+  local shift = (foot.hold_x - x) * body.way_x + (foot.hold_z - z) * body.way_z
+  note_hold(foot.holds[2], foot.hold_x, foot.hold_z, height, shift)
+  if foot.aloft > LONGEST_SWING then
+    note_hold(foot.holds[1], mark.x + foot.shift_x, mark.z + foot.shift_z, foot.height, 0)
+  end
+  local rise = stepped_rise(leg, foot, slope_x, slope_z)
+  local steering = rise == 0 and shift == 0 and max(share, idle_share) or share -- an old slip is soon made up
+  local steer_x, steer_z = (foot.hold_x - x - foot.shift_x) * steering, (foot.hold_z - z - foot.shift_z) * steering
+  local left = way_to_go(foot, mark) - steer_x * foot.way_x - steer_z * foot.way_z
+  local gain = is_moving and haste(leg, foot, mark, rise, left, spare, moved) or 0
+  foot.is_early = rise < 0
+  foot.shift_x = foot.shift_x + clamp(steer_x + gain * foot.way_x, most)
+  foot.shift_z = foot.shift_z + clamp(steer_z + gain * foot.way_z, most)
   foot.slope_x = foot.slope_x + (slope_x - foot.slope_x) * share
   foot.slope_z = foot.slope_z + (slope_z - foot.slope_z) * share
   foot.twist, foot.sink = foot.twist * (1 - share), min(foot.sink * (1 - share), mark.lift)
-  local to_go = (foot.hold_x - mark.x - foot.shift_x) * foot.way_x + (foot.hold_z - mark.z - foot.shift_z) * foot.way_z
+  local to_go = way_to_go(foot, mark)
   local least = clearance(ground, leg, foot, mark, moved, max(0, min(to_go, speed * FORESIGHT)), forward_x, forward_z)
   least = is_moving and min(least, height + APPROACH * spare) or least
   local steep = abs(foot.slope_x * foot.way_x + foot.slope_z * foot.way_z) * moved
@@ -182,7 +220,13 @@ function footing.start(ground, leg, mark, contact)
   local x, z = foothold(ground, leg, foot, mark.x, mark.z, forward_x, forward_z)
   foot.lift, foot.stride, foot.left_x, foot.left_z = mark.lift, false, false, false
   foot.shift_x, foot.shift_z, foot.sink = x - mark.x, z - mark.z, min(mark.lift, 0)
-  foot.height, foot.slope_x, foot.slope_z = plane_at(ground, leg, x, z, forward_x, forward_z)
+  foot.height, foot.slope_x, foot.slope_z = sole.plane(ground, leg, x, z, forward_x, forward_z)
+  foot.lead, foot.trail, foot.bias, foot.holds = USUAL_LEAD * leg.length, USUAL_TRAIL * leg.length, 0, { {}, {} }
+  foot.left_slope_x, foot.left_slope_z, foot.remaining = foot.slope_x, foot.slope_z, 0
+  foot.meant_x, foot.meant_z, foot.aloft, foot.guess, foot.is_resting = 0, 0, 0, false, false
+  for _, hold in ipairs(foot.holds) do
+    note_hold(hold, x, z, foot.height, 0)
+  end
   if mark.lift < contact then
     plant(foot, mark)
     foot.sink = mark.lift
@@ -193,14 +237,29 @@ end
 -- A foot that comes down across an edge, or at another height, goes on to its foothold before it bears weight.
 local function can_land(ground, leg, foot, mark, most)
   local x, z = mark.x + foot.shift_x, mark.z + foot.shift_z
-  local height, _, fits = sole_at(ground, leg, x, z, math.sin(mark.heading), math.cos(mark.heading), 0)
+  local height, _, fits = sole.fit(ground, leg, x, z, math.sin(mark.heading), math.cos(mark.heading), 0)
   return (fits or not foot.has_hold) and abs(height - foot.height) <= most
 end
 
-local function land(leg, foot, mark)
+-- The foot came down at some time in the last `seconds`.
+local function land(ground, leg, foot, mark, seconds, body)
   local stride = foot.left_x and stride_so_far(foot, mark) or 0
-  foot.stride = stride > SHORTEST_STRIDE * leg.length and stride or foot.stride
+  if stride > SHORTEST_STRIDE * leg.length then
+    foot.stride, foot.lead = stride, max(ahead_of_hip(mark, body) + body.speed * seconds, USUAL_LEAD / 2 * leg.length)
+  end
+  foot.meant_x, foot.meant_z = body.way_x * foot.holds[2].shift, body.way_z * foot.holds[2].shift
   plant(foot, mark)
+  foresee(ground, leg, foot, mark, body)
+end
+
+-- A first stride is as much shorter than usual as the foot starts less far behind.
+local function leave(ground, leg, foot, mark, body)
+  local trail, stride = ahead_of_hip(mark, body), likely_stride(leg, foot, body)
+  foot.planted, foot.left_x, foot.left_z, foot.aloft = false, foot.x, foot.z, 0
+  foot.left_slope_x, foot.left_slope_z = foot.slope_x, foot.slope_z
+  foot.trail = trail < USUAL_TRAIL / 2 * leg.length and trail or foot.trail
+  foot.guess = stride and stride * min((USUAL_LEAD - trail / leg.length) / (USUAL_LEAD - USUAL_TRAIL), 1)
+  foot.bias = stride and bias_at(ground, leg, foot.x, foot.z, stride, body) or 0
 end
 
 ---Guesses the first stride of one of two feet: as far past the other as it starts behind.
@@ -211,16 +270,18 @@ function footing.guess_stride(leg, foot, other)
   end
 end
 
+-- The shift that a foot was meant to land with is no strain.
 local function is_overstretched(leg, foot, mark)
   local x, z = mark.ankle_x - mark.hip_x, mark.ankle_z - mark.hip_z
-  local animated = sqrt((mark.x + x) ^ 2 + (mark.z + z) ^ 2)
+  local meant_x, meant_z = mark.x + foot.meant_x, mark.z + foot.meant_z
+  local animated = sqrt((meant_x + x) ^ 2 + (meant_z + z) ^ 2)
   local locked = sqrt((foot.anchor_x + x) ^ 2 + (foot.anchor_z + z) ^ 2)
-  local shift = sqrt((foot.anchor_x - mark.x) ^ 2 + (foot.anchor_z - mark.z) ^ 2)
+  local shift = sqrt((foot.anchor_x - meant_x) ^ 2 + (foot.anchor_z - meant_z) ^ 2)
   return shift > most_shift(leg) or locked > max(WIDEST * leg.length, animated + MOST_SLIP * leg.length)
 end
 
 ---Takes a foot's state on by some seconds, to a new mark.
-function footing.advance(ground, leg, foot, mark, contact, seconds, body_speed)
+function footing.advance(ground, leg, foot, mark, contact, seconds, body)
   local x, z = mark.x - foot.x, mark.z - foot.z
   local moved = sqrt(x * x + z * z)
   if moved > 0 then
@@ -235,20 +296,27 @@ function footing.advance(ground, leg, foot, mark, contact, seconds, body_speed)
     and speed_now < slowing * MOMENT
     and mark.lift > contact * TOUCHING
   local most = (SLOWEST_CORRECTION * leg.length + CORRECTION * max(speed, foot.speed)) * seconds
-  local is_down = mark.lift < contact * slack and speed_now < (resting + SLIP * body_speed) * slack
+  local is_down = mark.lift < contact * slack and speed_now < (resting + SLIP * body.speed) * slack
   local is_torn_away = foot.planted and is_overstretched(leg, foot, mark)
-  foot.is_spent = is_torn_away or foot.is_spent and mark.lift < contact and body_speed > resting
+  foot.is_spent = is_torn_away or foot.is_spent and mark.lift < contact and body.speed > resting
+  foot.is_resting = speed < resting and not foot.is_spent
   local bears = is_down and not (is_leaving or is_arriving or foot.is_spent)
+  if bears and foot.is_early then -- it is over its foothold already, so the clip's last move would take it past
+    local past = max(0, min(-way_to_go(foot, mark), moved))
+    foot.shift_x, foot.shift_z = foot.shift_x - past * foot.way_x, foot.shift_z - past * foot.way_z
+  end
   if bears and (foot.planted or can_land(ground, leg, foot, mark, most)) then
     if not foot.planted then
-      land(leg, foot, mark)
+      land(ground, leg, foot, mark, seconds, body)
     end
-    stand(ground, leg, foot, mark, most)
+    stand(ground, leg, foot, mark, most, body)
   else
     if foot.planted then
-      foot.planted, foot.left_x, foot.left_z = false, foot.x, foot.z
+      leave(ground, leg, foot, mark, body)
     end
-    swing(ground, leg, foot, mark, seconds, speed, distance_to_land(foot, mark, speed_now, slowing), most)
+    foot.aloft = foot.aloft + seconds
+    foot.remaining = distance_to_land(leg, foot, mark, speed_now, slowing, body)
+    swing(ground, leg, foot, mark, seconds, speed, most, body)
   end
   foot.x, foot.z, foot.lift, foot.speed, foot.slowing = mark.x, mark.z, mark.lift, speed, slowing
 end
