@@ -43,7 +43,7 @@ for gait, speed in pairs { walk = 2, run = 2.5 } do
       end)
       engine.run(300)
       print(("planted on %d frames; gap %.1f mm; slide %.1f mm a frame"):format(planted, 1000 * gap, 1000 * slide))
-      test.equal(planted > 30, true)
+      test.equal(planted > (gait == "walk" and 85 or 30), true)
       test.near({ gap, slide }, { 0, 0 }, 0.005)
     end)
   end

@@ -58,7 +58,7 @@ local function line_at(legs, state, look, moment)
   if behind_height and before_height then
     return behind_height + (before_height - behind_height) * behind / (behind - before)
   end
-  return behind_height or before_height
+  return behind_height or before_height or huge
 end
 
 -- The greatest steady acceleration that takes the hips under the next limit of every foot. The spring alone would cut

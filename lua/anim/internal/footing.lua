@@ -139,17 +139,18 @@ end
 local function distance_to_land(leg, foot, mark, speed, slowing, body)
   local braking = slowing > 0 and speed * speed / (2 * slowing) or math.huge
   local foreseen, stride = min(braking, speed * FORESIGHT), foot.stride or foot.guess
-  if not stride or foot.is_resting then
+  local along, is_travelling =
+    foot.way_x * body.way_x + foot.way_z * body.way_z, body.speed > RESTING_SPEED * leg.length
+  if not stride or foot.is_resting or is_travelling and along < 0 then
     return USUAL_BRAKING * foreseen
   end
   local rest = stride - stride_so_far(foot, mark)
-  local is_going_along = foot.way_x * body.way_x + foot.way_z * body.way_z > ALONG
-  if is_going_along and body.speed > RESTING_SPEED * leg.length and rest > stride * (1 - SETTING_OUT) then
+  if is_travelling and along > ALONG and rest > stride * (1 - SETTING_OUT) then
     return rest
   elseif foot.stride then
     return max(LEAST_BRAKING * foreseen, min(rest, braking))
   end
-  return max(USUAL_BRAKING * foreseen, is_going_along and min(rest, braking) or 0)
+  return max(USUAL_BRAKING * foreseen, along > ALONG and min(rest, braking) or 0)
 end
 
 local function way_to_go(foot, mark)
@@ -247,7 +248,9 @@ local function land(ground, leg, foot, mark, seconds, body)
   if stride > SHORTEST_STRIDE * leg.length then
     foot.stride, foot.lead = stride, max(ahead_of_hip(mark, body) + body.speed * seconds, USUAL_LEAD / 2 * leg.length)
   end
-  foot.meant_x, foot.meant_z = body.way_x * foot.holds[2].shift, body.way_z * foot.holds[2].shift
+  if foot.aloft > FORESIGHT or not foot.left_x then -- after a mere bounce it is still on its old foothold
+    foot.meant_x, foot.meant_z = body.way_x * foot.holds[2].shift, body.way_z * foot.holds[2].shift
+  end
   plant(foot, mark)
   foresee(ground, leg, foot, mark, body)
 end
