@@ -42,15 +42,14 @@ typedef struct ShapeJob {
     bool exact;
 } ShapeJob;
 
-/* Gives the mesh, which has its vertices from the fit, their normals and the targets. */
-static bool finish_mesh(Document *document, const Patch *patch, MorphFit *fit, Mesh *mesh)
+/* The mesh's positions and normals are the fit's base, and its targets follow them. */
+static bool name_targets(Document *document, const MorphFit *fit, Mesh *mesh)
 {
     const size_t count = (size_t)mesh->vertex_count;
     mesh->name = NULL;
     mesh->morph_count = fit->target_count;
     mesh->morphs = DOCUMENT_ROOM(document, MorphTarget, fit->target_count);
-    mesh->normals = patch->has_normals ? morph_fit_targets(fit, SHAPE_NORMALS, document->error) : NULL;
-    if (!mesh->morphs || (patch->has_normals && !mesh->normals))
+    if (!mesh->morphs)
         return false;
     for (int i = 0; i < fit->target_count; i++) {
         const size_t start = (size_t)(i + 1) * count;
@@ -137,38 +136,102 @@ static void write_patch(ShapeJob *job, const Patch *patch, const MorphFit *fit, 
     }
 }
 
-/* Writes the patch if its targets hold it closely enough, or if it may not be cut. `miss` gets its error as a share of
- * the size where it was not written, and otherwise 0. */
-static bool try_patch(ShapeJob *job, const Patch *patch, bool may_cut, double *miss)
-{
-    Document *document = &job->writer->document;
-    Arena arena = {0};
+/* A patch that is to be written if its targets hold it closely enough, and otherwise cut. */
+typedef struct Attempt {
+    Patch patch;
+    int room;    /* the most patches that it may become */
+    double miss; /* its error as a share of the size: as expected, then as found; 0 where it is to be written */
+    Host host;
+    Arena arena;
     MorphFit fit;
-    Mesh mesh = patch->mesh;
-    bool ok = morph_fit(&fit, &patch->shapes, job->writer->take->settings->morphs, &arena, document->error) &&
-              (mesh.positions = morph_fit_targets(&fit, SHAPE_POINTS, document->error));
-    job->size = patch->sources ? job->size : fit.size;
-    *miss = may_cut && fit.worst_error > wanted_error * job->size ? fit.worst_error / job->size : 0;
-    if (ok && *miss == 0 && (ok = finish_mesh(document, patch, &fit, &mesh)))
-        write_patch(job, patch, &fit, &mesh);
-    arena_free(&arena);
-    return document_check(document, ok);
+    Mesh mesh;
+    bool failed;
+    Error error;
+} Attempt;
+
+/* It touches nothing but the attempt, so several may run at once. `size` is 0 for the whole mesh. */
+static void try_patch(Attempt *attempt, int budget, double size)
+{
+    const Patch *patch = &attempt->patch;
+    const bool may_cut = attempt->room > 1 && patch->mesh.triangle_count >= FEWEST_TRIANGLES_TO_CUT;
+    if (may_cut && attempt->miss > 2 * wanted_error)
+        return;
+    MorphFit *fit = &attempt->fit;
+    Mesh *mesh = &attempt->mesh;
+    Shapes shapes = patch->shapes;
+    Spool view = spool_view(shapes.spool);
+    shapes.spool = &view;
+    shapes.host = &attempt->host;
+    *mesh = patch->mesh;
+    mesh->normals = NULL;
+    attempt->failed = !morph_fit(fit, &shapes, budget, &attempt->arena, &attempt->error) ||
+                      !(mesh->positions = morph_fit_targets(fit, SHAPE_POINTS, &attempt->error));
+    size = size > 0 ? size : fit->size;
+    attempt->miss = may_cut && fit->worst_error > wanted_error * size ? fit->worst_error / size : 0;
+    if (!attempt->failed && attempt->miss == 0 && patch->has_normals)
+        attempt->failed = !(mesh->normals = morph_fit_targets(fit, SHAPE_NORMALS, &attempt->error));
+    spool_free_view(&view);
 }
 
-/* As at most `room` patches. A cut takes about a third off the error, so while the `expected` one is well over what is
- * wanted, there is no use in fitting. */
-static bool add_patches(ShapeJob *job, const Patch *patch, int room, double expected)
+/* One patch shares its products among the threads; several take a thread each. */
+static void try_patches(const ShapeJob *job, Attempt *attempts, int count)
+{
+    const Take *take = job->writer->take;
+    const int threads = count > 1 ? int_max(take->host->cpu.threads, 1) : 1;
+    for (int i = 0; i < count; i++) {
+        attempts[i].host = *take->host;
+        attempts[i].host.cpu.threads = count > 1 ? 1 : take->host->cpu.threads;
+    }
+    if (threads == 1) { /* a parallel region, even of one thread, would keep those inside it from starting theirs */
+        for (int i = 0; i < count; i++)
+            try_patch(&attempts[i], take->settings->morphs, job->size);
+        return;
+    }
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int i = 0; i < count; i++)
+        try_patch(&attempts[i], take->settings->morphs, job->size);
+}
+
+/* Writes the patch, or fills two attempts for its halves. A cut takes about a third off the error. */
+static bool settle_patch(ShapeJob *job, Attempt *attempt, Attempt *next, int *next_count)
 {
     Document *document = &job->writer->document;
-    const bool may_cut = room > 1 && patch->mesh.triangle_count >= FEWEST_TRIANGLES_TO_CUT;
-    if (!(may_cut && expected > 2 * wanted_error) && !try_patch(job, patch, may_cut, &expected))
+    job->size = attempt->patch.sources ? job->size : attempt->fit.size;
+    if (attempt->failed) {
+        *document->error = attempt->error;
         return false;
-    if (expected == 0)
-        return true;
+    }
+    if (attempt->miss == 0) {
+        if (name_targets(document, &attempt->fit, &attempt->mesh))
+            write_patch(job, &attempt->patch, &attempt->fit, &attempt->mesh);
+        return !document->failed;
+    }
     Patch halves[2];
-    return document_check(document, patch_split(patch, halves, &document->scratch, document->error)) &&
-           add_patches(job, &halves[0], room / 2, expected * 2 / 3) &&
-           add_patches(job, &halves[1], room - room / 2, expected * 2 / 3);
+    if (!patch_split(&attempt->patch, halves, &document->scratch, document->error))
+        return false;
+    for (int i = 0; i < 2; i++)
+        next[(*next_count)++] =
+            (Attempt){.patch = halves[i], .room = (attempt->room + i) / 2, .miss = attempt->miss * 2 / 3};
+    return true;
+}
+
+static void add_patches(ShapeJob *job, const Patch *whole)
+{
+    Document *document = &job->writer->document;
+    Attempt *attempts = &(Attempt){.patch = *whole, .room = export_patches(job->writer->take->settings)};
+    for (int count = 1; count > 0 && !document->failed;) {
+        Attempt *next = DOCUMENT_ROOM(document, Attempt, 2 * count);
+        int next_count = 0;
+        if (next)
+            try_patches(job, attempts, count);
+        for (int i = 0; i < count; i++) {
+            if (!document->failed)
+                document_check(document, settle_patch(job, &attempts[i], next, &next_count));
+            arena_free(&attempts[i].arena);
+        }
+        attempts = next;
+        count = next_count;
+    }
 }
 
 static void report_fit(const ShapeJob *job, int frame_count)
@@ -199,7 +262,7 @@ void gltf_add_shape(GltfWriter *writer, const Actor *actor, int root)
                          .shapes = {&writer->cast.spool, actor->rows, int_min(actor->key_count, take->frame_count),
                                     actor->shape.vertex_count, take->host},
                          .has_normals = actor->has_normals};
-    if (!document->failed && add_patches(&job, &whole, export_patches(take->settings), 0) && !job.exact &&
-        !document->failed)
+    add_patches(&job, &whole);
+    if (!job.exact && !document->failed)
         report_fit(&job, whole.shapes.count);
 }

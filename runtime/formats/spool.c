@@ -96,3 +96,14 @@ void spool_free(Spool *spool)
     free(spool->window);
     *spool = (Spool){0};
 }
+
+Spool spool_view(const Spool *spool)
+{
+    return (Spool){.stream = spool->stream, .size = spool->size};
+}
+
+void spool_free_view(Spool *view)
+{
+    view->stream = NULL;
+    spool_free(view);
+}

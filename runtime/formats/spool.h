@@ -19,3 +19,7 @@ bool spool_read(Spool *spool, int64_t offset, void *data, size_t size, Error *er
 /* All of it. A failure to write is left in `out`. */
 bool spool_copy(Spool *spool, FILE *out, Error *error);
 void spool_free(Spool *spool);
+
+/* Reading moves a spool's window, so each thread reads through a view of its own, while nothing is appended. */
+Spool spool_view(const Spool *spool);
+void spool_free_view(Spool *view);
