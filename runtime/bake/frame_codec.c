@@ -40,9 +40,9 @@ static size_t item_words(const Channel *channel)
     return (size_t)channel->component_count * channel_type_size(channel->type) / WORD;
 }
 
-static Hash digest_of(int32_t number, double time, Hash layout, const Buffer *values)
+static Hash digest_of(int32_t number, double time, Hash layout, Hash values)
 {
-    const Hash hashes[] = {layout, hash_bytes(values->data, values->size)};
+    const Hash hashes[] = {layout, values};
     uint8_t bytes[sizeof number + sizeof time + sizeof hashes];
     memcpy(bytes, &number, sizeof number);
     memcpy(bytes + sizeof number, &time, sizeof time);
@@ -63,7 +63,8 @@ bool frame_digest(const Frame *frame, Hash *digest, Error *error)
     Buffer layout = {0}, values = {0};
     const bool ok = layout_encode(frame, &asset_hash_links, &layout, error) && gather_values(frame, &values, error);
     if (ok)
-        *digest = digest_of(frame->number, frame->time, hash_bytes(layout.data, layout.size), &values);
+        *digest = digest_of(frame->number, frame->time, hash_bytes(layout.data, layout.size),
+                            hash_bytes(values.data, values.size));
     buffer_free(&layout);
     buffer_free(&values);
     return ok;
@@ -122,8 +123,25 @@ static void predict_channels(FrameEncoder *encoder, const Frame *frame)
     }
 }
 
-/* Gives the same bytes as writing them in turn. The lowest is last, since it is mostly noise and soon given up on. */
-static bool write_planes_together(FrameEncoder *encoder, uint8_t *const *planes, size_t size, Buffer *out, Error *error)
+/* The spare words have done their work by then, and are just the size of the planes. */
+static Bytes plane_of(const FrameEncoder *encoder, int plane)
+{
+    const size_t size = encoder->values.size / WORD;
+    return (Bytes){size > 0 ? encoder->spare.data + (size_t)plane * size : NULL, size};
+}
+
+static void fill_planes(FrameEncoder *encoder, const Frame *frame)
+{
+    uint8_t *planes[PLANE_COUNT];
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        planes[plane] = (uint8_t *)plane_of(encoder, plane).data;
+    predict_channels(encoder, frame);
+    residual_split(words_of(&encoder->room.residuals), encoder->values.size / WORD, planes);
+}
+
+/* Gives the same bytes as doing it all in turn. The lowest plane is last, since it is mostly noise and soon given up
+ * on. */
+static bool encode_values_together(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *hash, Error *error)
 {
     Buffer *blocks = encoder->room.planes;
     Error errors[PLANE_COUNT];
@@ -131,16 +149,23 @@ static bool write_planes_together(FrameEncoder *encoder, uint8_t *const *planes,
 #pragma omp parallel num_threads(encoder->threads)
     {
 #pragma omp master
-        if (encoder->meanwhile)
-            encoder->meanwhile(encoder->context);
+        {
+            *hash = hash_bytes(encoder->values.data, encoder->values.size);
+            if (encoder->meanwhile)
+                encoder->meanwhile(encoder->context);
+        }
+#pragma omp single
+        fill_planes(encoder, frame);
 #pragma omp for schedule(dynamic) nowait
         for (int turn = 1; turn <= PLANE_COUNT; turn++) {
             const int plane = turn % PLANE_COUNT;
             buffer_clear(&blocks[plane]);
-            written[plane] = block_write_plane(&encoder->plane_packers[plane], (Bytes){planes[plane], size},
-                                               &blocks[plane], &errors[plane]);
+            written[plane] = block_write_plane(&encoder->plane_packers[plane], plane_of(encoder, plane), &blocks[plane],
+                                               &errors[plane]);
         }
     }
+    if (!block_write(&encoder->room.packer, buffer_bytes(&encoder->room.predictors), out, error))
+        return false;
     for (int plane = 0; plane < PLANE_COUNT; plane++) {
         if (!written[plane]) {
             *error = errors[plane];
@@ -151,25 +176,22 @@ static bool write_planes_together(FrameEncoder *encoder, uint8_t *const *planes,
     return buffer_check(out, error);
 }
 
-static bool encode_values(FrameEncoder *encoder, const Frame *frame, Buffer *out, Error *error)
+/* `hash` gets that of the values. */
+static bool encode_values(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *hash, Error *error)
 {
     CodecRoom *room = &encoder->room;
     const size_t size = encoder->values.size;
-    uint8_t *planes[PLANE_COUNT];
     if (!resize(&room->predictors, (size_t)frame->channel_count, error) || !resize(&room->residuals, size, error) ||
         !resize(&encoder->spare, size, error))
         return false;
-    predict_channels(encoder, frame);
+    if (encoder->threads > 1 && size / WORD >= LEAST_SHARED_PLANE)
+        return encode_values_together(encoder, frame, out, hash, error);
+    *hash = hash_bytes(encoder->values.data, size);
+    fill_planes(encoder, frame);
     if (!block_write(&room->packer, buffer_bytes(&room->predictors), out, error))
         return false;
-    /* The spare words have done their work, and are just the size of the planes. */
-    for (size_t plane = 0; plane < PLANE_COUNT; plane++)
-        planes[plane] = size > 0 ? encoder->spare.data + plane * (size / WORD) : NULL;
-    residual_split(words_of(&room->residuals), size / WORD, planes);
-    if (encoder->threads > 1 && size / WORD >= LEAST_SHARED_PLANE)
-        return write_planes_together(encoder, planes, size / WORD, out, error);
     for (int plane = 0; plane < PLANE_COUNT; plane++)
-        if (!block_write_plane(&room->packer, (Bytes){planes[plane], size / WORD}, out, error))
+        if (!block_write_plane(&room->packer, plane_of(encoder, plane), out, error))
             return false;
     return true;
 }
@@ -192,10 +214,11 @@ bool frame_encode(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *
     buffer_write_u8(out, (uint8_t)encoder->since_key);
     buffer_write_f64(out, frame->time);
     buffer_write(out, &layout, sizeof layout);
+    Hash values;
     if (!frame_validate_values(frame, error) || !gather_values(frame, &encoder->values, error) ||
-        !encode_values(encoder, frame, out, error) || !encode_extras(encoder, frame, out, error))
+        !encode_values(encoder, frame, out, &values, error) || !encode_extras(encoder, frame, out, error))
         return false;
-    *digest = digest_of(frame->number, frame->time, layout, &encoder->values);
+    *digest = digest_of(frame->number, frame->time, layout, values);
     encoder->layout_hash = layout;
     return true;
 }
@@ -321,7 +344,8 @@ bool frame_decoder_fill(FrameDecoder *decoder, int number, Frame *frame, Hash *d
         return false;
     decoder->validated_layout = decoder->layout.hash;
     asset_cache_trim(&decoder->assets);
-    *digest = digest_of(number, decoder->time, decoder->layout.hash, &decoder->values);
+    *digest =
+        digest_of(number, decoder->time, decoder->layout.hash, hash_bytes(decoder->values.data, decoder->values.size));
     return true;
 }
 
