@@ -68,70 +68,6 @@ static void check_last_line(Import *import, Bytes text)
         import_warn(import, "its last line has no end, so it may have been cut short");
 }
 
-/* Assimp takes a joint's position only from exactly six channels, and otherwise drops it in silence. */
-static bool check_bvh_channels(Import *import, Bytes joint, Bytes rest)
-{
-    enum { POSITION_AND_ROTATION = 6, LONGEST_SHOWN = 100 };
-    const int64_t count = leading_number(next_word(&rest));
-    for (int i = 0; count < POSITION_AND_ROTATION && i < count; i++)
-        if (holds(next_word(&rest), "position"))
-            return error_set(import->error,
-                             "joint \"%.*s\" has a position among %d channels, which is read only among 6; "
-                             "export it with all three positions and rotations",
-                             joint.size < LONGEST_SHOWN ? (int)joint.size : LONGEST_SHOWN, joint.data, (int)count);
-    return true;
-}
-
-/* Assimp takes these for numbers, and such an angle would leave its joint at rest. */
-static bool check_bvh_finite(Import *import, Bytes motion)
-{
-    for (Bytes word = next_word(&motion); word.size > 0; word = next_word(&motion))
-        if (memchr(word.data, 'n', word.size) || memchr(word.data, 'N', word.size))
-            return error_set(import->error, "its motion holds NaN, infinity or other text in place of a number");
-    return true;
-}
-
-static bool is_above_zero(Bytes word)
-{
-    size_t i = 0;
-    while (i < word.size && (word.data[i] == '0' || word.data[i] == '.' || word.data[i] == ',' || word.data[i] == '+'))
-        i++;
-    return i < word.size && word.data[i] >= '1' && word.data[i] <= '9';
-}
-
-static bool check_bvh(Import *import, Bytes text)
-{
-    Bytes rest = text, word = next_word(&rest), joint = word;
-    int64_t channels = 0, frames = -1;
-    if (!is_word(word, "HIERARCHY"))
-        return error_set(import->error, "it is not BVH, which starts with HIERARCHY");
-    for (; word.size > 0 && !is_word(word, "Time:"); word = next_word(&rest)) {
-        if (is_word(word, "ROOT") || is_word(word, "JOINT"))
-            joint = next_word(&rest);
-        if (is_word(word, "CHANNELS") && !check_bvh_channels(import, joint, rest))
-            return false;
-        if (is_word(word, "CHANNELS"))
-            channels += leading_number(next_word(&rest));
-        if (is_word(word, "Frames:"))
-            frames = leading_number(next_word(&rest));
-    }
-    const Bytes frame_time = next_word(&rest);
-    if (frame_time.size == 0)
-        return error_set(import->error, "it is cut short: it ends before \"Frame Time:\"");
-    if (frames < 0)
-        return error_set(import->error, "it lacks \"Frames: \" and their number");
-    const int64_t numbers = count_words(rest);
-    const double expected = (double)frames * (double)channels;
-    if ((double)numbers != expected)
-        return error_set(import->error, "it %s: %lld frames of %lld channels are declared, and %lld numbers follow",
-                         (double)numbers < expected ? "is cut short" : "has too much motion", (long long)frames,
-                         (long long)channels, (long long)numbers);
-    if (frames > 1 && !is_above_zero(frame_time))
-        return error_set(import->error, "its \"Frame Time:\" must be above 0");
-    check_last_line(import, text);
-    return check_bvh_finite(import, rest);
-}
-
 /* Faces and lines come after their vertices, so a cut between two of them leaves vertices unused. */
 static bool check_obj(Import *import, Bytes text)
 {
@@ -212,8 +148,12 @@ bool assimp_check_whole(Import *import, AssimpFormat format, Bytes contents)
     const Bytes text = text_skip_bom(contents);
     if (text.size == 0)
         return error_set(import->error, "it is empty");
+    if (format == FORMAT_BVH) { /* the rest is checked as it is tidied */
+        check_last_line(import, text);
+        return true;
+    }
     if (format != FORMAT_FBX)
-        return (format == FORMAT_BVH ? check_bvh : format == FORMAT_OBJ ? check_obj : check_collada)(import, text);
+        return (format == FORMAT_OBJ ? check_obj : check_collada)(import, text);
     const bool binary = text.size >= strlen(binary_fbx) && memcmp(text.data, binary_fbx, strlen(binary_fbx)) == 0;
     return (binary ? check_binary_fbx : check_text_fbx)(import, text);
 }

@@ -196,7 +196,7 @@ static bool add_bones(AssimpScene *scene)
 bool assimp_convert(AssimpScene *scene)
 {
     const struct aiNode *root = scene->scene->mRootNode;
-    const bool drops_root = scene->format != FORMAT_BVH && root->mNumMeshes == 0;
+    const bool drops_root = root->mNumMeshes == 0;
     if (!find_conversion(scene, drops_root) ||
         !(drops_root ? collect_children(scene, root, ALL_CHILDREN, NO_BONE) : collect_node(scene, root, NO_BONE)) ||
         !add_bones(scene) || !assimp_read_materials(scene))

@@ -202,7 +202,7 @@ local COLLADA = [[
   <library_visual_scenes>
     <visual_scene id="scene">
       <node id="a" name="Upper arm" type="JOINT">
-        <translate>0 0 100</translate><rotate>0 0 1 90</rotate><scale>2 2 2</scale>
+        <translate sid="at">0 0 100</translate><rotate>0 0 1 90</rotate><scale>2 2 2</scale>
         <node id="b" name="Hand.L" type="JOINT"><translate>50 0 0</translate></node>
       </node>
     </visual_scene>
@@ -267,35 +267,123 @@ test.case("a file that is cut short, or of another format, is refused by name", 
   refuses("a.txt", OBJ)
 end)
 
+local COLLADA_KEYS = [[
+<library_animations><animation>
+  <source id="times">
+    <float_array id="numbers" count="2">0 1</float_array>
+    <technique_common><accessor source="#numbers" count="2"><param type="float"/></accessor></technique_common>
+  </source>
+  <sampler id="slide"><input semantic="INPUT" source="#times"/><input semantic="OUTPUT" source="#times"/></sampler>
+  <channel source="#slide" target="a/at.X"/>
+</animation></library_animations>
+]]
+
 test.case("what may be cut short, or is read only roughly, is warned of", function()
   local folder <close> = shell.folder { ["a.obj"] = OBJ:sub(1, -2), ["b.obj"] = OBJ:sub(1, -9), ["c.fbx"] = FBX }
   shell.contains(folder:run("info a.obj").err, "cut short")
   shell.contains(folder:run("info b.obj").err, "cut short")
   shell.contains(folder:run("info a.obj").err, ".mtl file is missing")
-  folder:write("d.bvh", (BVH:format("Z", "X", "Y"):gsub("knee", "hips")))
-  shell.contains(folder:run("info d.bvh").err, "several nodes")
+  folder:write("d.dae", (COLLADA:gsub("Hand.L", "Upper arm"):gsub("<library_visual_scenes>", COLLADA_KEYS .. "%0")))
+  shell.contains(folder:run("info d.dae").err, "several nodes")
   shell.contains(folder:run("info c.fbx").err, "keys far apart")
 end)
 
 test.case("a crash in Assimp is an error that names the file", function()
-  local deep = "HIERARCHY ROOT a { " .. ("JOINT b { "):rep(200000) .. "Frames: 0 Frame Time: 1\n"
-  local folder <close> = shell.folder { ["deep.bvh"] = deep }
-  folder:refuses("info deep.bvh", "deep.bvh", "Assimp")
+  local nodes = ("<node>"):rep(400000) .. ("</node>"):rep(400000)
+  local deep = COLLADA:gsub("</visual_scene>", nodes .. "</visual_scene>")
+  local folder <close> = shell.folder { ["deep.dae"] = deep }
+  folder:refuses("info deep.dae", "deep.dae", "Assimp crashed")
 end)
 
-test.case("BVH that would be read wrongly is refused, with the cause", function()
-  local whole = BVH:format("Z", "X", "Y")
+local function edited_bvh(...)
+  local text, edits = BVH:format("Z", "X", "Y"), { ... }
+  for i = 1, #edits, 2 do
+    local count
+    text, count = text:gsub(edits[i], edits[i + 1])
+    assert(count > 0, edits[i])
+  end
+  local s = load("take.bvh", text)
+  s:apply(s.clips.take, 0.5)
+  return s
+end
+
+local KNEE_CHANNELS, KNEE_VALUES = "3 Zrotation Xrotation Yrotation", "70 0 0 0"
+local HIPS_TURN = quat.euler(math.rad(50), math.rad(70), math.rad(30), "yxz")
+
+local function below_hips(x, y, z)
+  return vec3(5, 0, 0) + HIPS_TURN * vec3(x, y, z)
+end
+
+test.case("BVH is read however its words are written", function()
+  for _, edit in ipairs {
+    { "%u", string.lower },
+    { "%l", string.upper },
+    { "End Site", "End site toe" },
+    { "End Site", "EndSite" },
+    { "%s+{", "{" },
+    { "%s+}", "}" },
+    { ": ", ":" },
+    { ":", " :" },
+    { "\n", "\r" },
+    { "0%.5", "0,5" },
+    { "30 50", "+3e1\n\t50." },
+    { KNEE_CHANNELS, "4 Zrotation Xrotation Yrotation Xscale", "0\n5", "0 1\n5", KNEE_VALUES, KNEE_VALUES .. " 1.0" },
+  } do
+    local s = edited_bvh(table.unpack(edit))
+    test.equal(#s, 3)
+    test.near(s:joint(3), below_hips(1, 3, 3), 1e-5)
+  end
+end)
+
+test.case("a BVH joint keeps its name, whatever is in it", function()
+  for _, name in ipairs { "Bip01 L Calf", "rig:knee{2}", "all", "7", "MOTION", "ひざ" } do
+    local s = edited_bvh("knee", name, KNEE_VALUES, "70 90 0 0")
+    test.equal(s:bones(), { "hips", name, "EndSite_" .. name })
+    test.near(s:joint(3), below_hips(0, 2, 3), 1e-5)
+  end
+end)
+
+test.case("BVH joints of one name both move", function()
+  local s = edited_bvh("knee", "hips", KNEE_VALUES, "70 90 0 0")
+  test.equal(s:bones(), { "hips", "hips_2", "EndSite_hips_2" })
+  test.near(s:joint(3), below_hips(0, 2, 3), 1e-5)
+end)
+
+test.case("a BVH position that has no channel stays at the offset", function()
+  local s = edited_bvh(KNEE_CHANNELS, "3 Zposition Xposition Yposition", KNEE_VALUES, "70 6 4 5")
+  test.near(s:joint(3), below_hips(4, 6, 6), 1e-5)
+  s = edited_bvh(KNEE_CHANNELS, "3 Zrotation Yposition Zrotation", KNEE_VALUES, "70 30 7 60")
+  test.near({ s:joint(2), s:joint(3) }, { below_hips(1, 7, 3), below_hips(0, 7, 3) }, 1e-5)
+end)
+
+test.case("BVH may have several roots", function()
+  local prop = "ROOT ball { OFFSET 0 0 9 CHANNELS 1 Yposition }\nMOTION"
+  local s = edited_bvh("MOTION", prop, "0\n5", "0 1\n5", KNEE_VALUES, KNEE_VALUES .. " 4")
+  test.equal(s:parent "ball", s:parent "hips")
+  test.near({ s:joint "knee", s:joint "ball" }, { below_hips(1, 2, 3), vec3(0, 4, 9) }, 1e-5)
+end)
+
+test.case("BVH that would be read wrongly is refused, with the line and the cause", function()
   for _, row in ipairs {
-    { "3 Zrotation Xrotation Yrotation", "3 Xposition Yposition Zposition", 'joint "knee" has a position among 3' },
-    { "3 Zrotation Xrotation Yrotation", "3 Zrotation Xrotation Yposition", 'joint "knee" has a position among 3' },
-    { "30 50", "nan 50", "NaN" },
-    { "30 50", "-INF 50", "infinity" },
+    { KNEE_CHANNELS, "3 Xposition Yposition Xposition", 'line 9: joint "knee" has one Xposition too many' },
+    { KNEE_CHANNELS, "4 Xrotation Zrotation Xrotation Yrotation", 'line 9: joint "knee" has one Yrotation too many' },
+    { KNEE_CHANNELS, "3 Zrotation Xrotation Yscale", 'line 19: joint "knee" is scaled by 0' },
+    { KNEE_CHANNELS, "3 Zrotation Xrotation", 'line 10: "End" is where a channel' },
+    { "OFFSET 1 2 3", "OFFSET 1 2", 'line 9: "CHANNELS" is where a finite number' },
+    { "30 50", "nan 50", 'line 20: "nan" is where a finite number should be, in frame 2 of 2' },
+    { "30 50", "-INF 50", '"-INF" is where a finite number' },
+    { "30 50", "1e39 50", "1e39 is too large" },
+    { "30 50", "30, 50", '"30," is where a finite number' },
     { "Time: 0.5", "Time: 0.000", "must be above 0" },
     { "Time: 0.5", "Time: -0.5", "must be above 0" },
-    { "Frames: 2", "Frames:2", 'lacks "Frames: "' },
+    { "Frames: 2", "Frames: 3", "line 20: it is cut short" },
+    { "Frames: 2", "Frames: 1", "line 20: it has too much motion" },
+    { "Frames: 2", "Frames: -2", "-2 is not a count of frames" },
+    { "Frames: 2", "Frames: 99999999999", "more than the limit" },
+    { "knee", ("k"):rep(2000), "more than the limit" },
   } do
     test.fails(function()
-      load("a.bvh", (whole:gsub(row[1], row[2])))
+      edited_bvh(row[1], row[2])
     end, row[3])
   end
 end)
