@@ -97,13 +97,13 @@ end)
 test.case("verify passes a repeatable scene, and finds what is not", function()
   local folder <close> = shell.folder {
     ["good.ini"] = "[scene]\nframe_end = 29\n[cloth sheet]\npin = 1",
-    ["address.lua"] = "function compute() engine.record('x', tonumber(('%p'):format {}) + os.clock()) end",
+    ["process.lua"] = "local id = io.open('/proc/self/stat'):read 'n' function compute() engine.record('x', id) end",
     ["forgets.lua"] = [[local n = 0 function compute() n = n + 1 engine.record('n', n) end
       function get_frame_state() end function set_frame_state() end]],
   }
   test.equal(select(2, folder:run("verify good.ini --set sheet.columns=5").out:gsub("\nsame  ", "")), 6)
   test.equal(folder:exists "good.bake", false)
-  shell.contains(folder:run("verify address.lua", 1).out, "DIFFERENT on one thread again")
+  shell.contains(folder:run("verify process.lua", 1).out, "DIFFERENT on one thread again")
   shell.contains(folder:run("verify forgets.lua", 1).out, "DIFFERENT stopped midway and resumed")
   folder:refuses("verify missing.ini", "missing.ini")
 end)
