@@ -5,46 +5,90 @@ local test = require "anim.test"
 local MODELS = assert(os.getenv "SHARED", "set SHARED to the absolute path of the shared files") .. "/models/"
 
 local GROUNDS = {
-  slope = function(x, z)
+  ["up a slope"] = function(x, z)
     return 0.25 * z + 0.1 * x
   end,
-  steps = function(_, z)
+  ["down a slope"] = function(x, z)
+    return -0.25 * z + 0.1 * x
+  end,
+  ["up steps"] = function(_, z)
     return 0.12 * math.floor(z / 0.7)
+  end,
+  ["down steps"] = function(_, z)
+    return -0.12 * math.floor(z / 0.7)
   end,
 }
 
--- Its clips have no travel, and their feet neither keep one speed nor quite touch the floor. Its heels are partly
--- skinned to the shins, so the sole is taken at rest and carried by the foot's bone.
-for gait, speed in pairs { walk = 2, run = 2.5 } do
-  for name, ground in pairs(GROUNDS) do
-    test.case(("the robot's %s is planted on %s"):format(gait, name), function()
-      local s = skeleton.load(MODELS .. "player.glb")
-      local shoe = {}
-      for _, vertex in ipairs(s:vertices(1)) do
-        shoe[#shoe + 1] = vertex.x < 0 and vertex.y < 0.001 and s:transform("l-foot"):inverse() * vertex or nil
-      end
-      s.clips[gait].velocity = { 0, 0, speed }
-      local motion, footwork = player.new(s, { start = gait }), feet.new(s, { ground = ground, contact = 0.03 })
-      local planted, gap, slide, last = 0, 0, 0, nil
-      engine.go(function()
-        motion:update()
-        footwork:update()
-        local vertices = footwork:is_planted "l-foot" and {}
-        local lowest, stillest = math.huge, math.huge
-        for i, point in ipairs(vertices and shoe or {}) do
-          vertices[i] = s:transform "l-foot" * point
-          lowest = math.min(lowest, vertices[i].y - ground(vertices[i].x, vertices[i].z))
-          stillest = math.min(stillest, vertices[i]:distance((last or vertices)[i]))
-        end
-        if vertices then
-          planted, gap, slide = planted + 1, math.max(gap, math.abs(lowest)), math.max(slide, stillest)
-        end
-        last = vertices
-      end)
-      engine.run(300)
-      print(("planted on %d frames; gap %.1f mm; slide %.1f mm a frame"):format(planted, 1000 * gap, 1000 * slide))
-      test.equal(planted > (gait == "walk" and 85 or 30), true)
-      test.near({ gap, slide }, { 0, 0 }, 0.005)
+local function level()
+  return 0
+end
+
+-- Its heels are partly skinned to the shins, so the sole is taken at rest and carried by the foot's bone.
+local function sole_of(s, foot)
+  local sole, side = {}, s:joint(foot).x
+  for _, vertex in ipairs(s:vertices(1)) do
+    sole[#sole + 1] = vertex.x * side > 0 and vertex.y < 0.001 and s:transform(foot):inverse() * vertex or nil
+  end
+  return sole
+end
+
+-- For each frame: the least height of the sole above the ground, and the least that any of it has moved sideways.
+local function trace(foot, gait, speed, ground)
+  local s = skeleton.load(MODELS .. "player.glb")
+  local sole, frames, last = sole_of(s, foot), {}, nil
+  s.clips[gait].velocity = { 0, 0, speed }
+  local motion, footwork = player.new(s, { start = gait }), ground and feet.new(s, { ground = ground })
+  engine.go(function()
+    motion:update()
+    if footwork then
+      footwork:update()
+    end
+    local vertices, height, moved = {}, math.huge, math.huge
+    for i, point in ipairs(sole) do
+      vertices[i] = s:transform(foot) * point
+      height = math.min(height, vertices[i].y - (ground or level)(vertices[i].x, vertices[i].z))
+      moved = math.min(moved, ((vertices[i] - (last or vertices)[i]) * vec3(1, 0, 1)):length())
+    end
+    frames[engine.frame + 1], last = { height = height, moved = moved }, vertices
+  end)
+  engine.run(300)
+  return frames
+end
+
+-- The clips alone say when a foot bears weight: from when it reaches their floor until it leaves, through any bounce.
+local function stances(frames)
+  local LONGEST_BOUNCE, found = 4, {}
+  for i, frame in ipairs(frames) do
+    if frame.height <= 0 and #found > 0 and i - found[#found].last <= LONGEST_BOUNCE then
+      found[#found].last = i
+    elseif frame.height <= 0 then
+      found[#found + 1] = { first = i, last = i }
+    end
+  end
+  return found
+end
+
+-- Its clips have no travel; these are the speeds of its ankles in mid-stance. Its heels bounce; its toes scrape.
+for gait, speed in pairs { walk = 2, run = 1.5 } do
+  for _, foot in ipairs { "l-foot", "r-foot" } do
+    local expected
+    test.case(("the robot's %s puts its %s down on every stride"):format(gait, foot), function()
+      expected = stances(trace(foot, gait, speed))
+      test.equal(#expected >= 9, true)
     end)
+    for name, ground in pairs(GROUNDS) do
+      test.case(("the robot's %s is planted as it goes at a %s %s"):format(foot, gait, name), function()
+        local frames, gap, slide = trace(foot, gait, speed, ground), 0, 0
+        for _, stance in ipairs(expected) do
+          local slid = 0
+          for i = stance.first, stance.last do
+            gap, slid = math.max(gap, math.abs(frames[i].height)), slid + (i > stance.first and frames[i].moved or 0)
+          end
+          slide = math.max(slide, slid)
+        end
+        print(("gap %.1f mm; slide %.1f mm a stance"):format(1000 * gap, 1000 * slide))
+        test.near({ gap, slide }, { 0, 0 }, 0.005)
+      end)
+    end
   end
 end

@@ -92,6 +92,19 @@ local function ceiling_of(legs, state, trust)
   return ceiling
 end
 
+-- The lowest that the hips can be now, before a leg folds flat and pushes its foot into the ground.
+local function bottom_of(legs)
+  local bottom = -huge
+  for _, leg in ipairs(legs) do
+    local mark = leg.mark
+    local room_squared = leg.folded ^ 2 - (mark.goal_x - mark.hip_x) ^ 2 - (mark.goal_z - mark.hip_z) ^ 2
+    if room_squared > 0 then
+      bottom = max(bottom, mark.goal_y + sqrt(room_squared) - mark.hip_y - max(mark.lift, 0))
+    end
+  end
+  return bottom
+end
+
 ---Takes the hips on by some seconds.
 ---@param size number the length of the longest leg
 ---@param floor number the skeleton's height
@@ -118,7 +131,7 @@ function carriage.advance(legs, state, size, floor, seconds)
   if height > ceiling then
     height, rate = ceiling, seconds > 0 and min(rate, max((ceiling - was) / seconds, -FASTEST_SINKING * size)) or 0
   end
-  state.carried, state.carried_rate = max(height, floor - MOST_DROP * size), rate
+  state.carried, state.carried_rate = max(height, floor - MOST_DROP * size, min(bottom_of(legs), ceiling)), rate
   return floor - state.carried
 end
 

@@ -30,6 +30,7 @@ local COMMITTED = 0.3 -- this near its landing, it keeps to it by MOST_SLIP
 local EARLY = 0.02 -- how far before its landing a foot should be lined up for it
 local APPROACH = 1 -- the steepest way down to a landing; a heel grazes an edge rather than land late
 local SHORTEST_STRIDE = 0.3 -- less is a shuffle, which says nothing of the next
+local STEADY = 0.05 -- two strides that differ by less foretell the next better than its speed does
 local USUAL_STRIDE = 1.35 -- over the root of the speed
 local USUAL_LEAD, USUAL_TRAIL = 0.33, -0.45 -- how far an ankle is ahead of its hip as it lands and as it leaves
 local GENTLE, BIAS = 0.1, 0.5 -- a foot lands this far uphill for each unit of grade past a gentle one
@@ -148,9 +149,20 @@ local function distance_to_land(leg, foot, mark, speed, slowing, body)
   if is_travelling and along > ALONG and rest > stride * (1 - SETTING_OUT) then
     return rest
   elseif foot.stride then
-    return max(LEAST_BRAKING * foreseen, min(rest, braking))
+    return max(foot.is_steady and 0 or LEAST_BRAKING * foreseen, min(rest, braking))
   end
   return max(USUAL_BRAKING * foreseen, along > ALONG and min(rest, braking) or 0)
+end
+
+-- A runner's foot goes on backward after it has pushed off, yet will land a stride ahead. This turns it that way, and
+-- gives that distance.
+local function follow_through(leg, foot, mark, contact, body)
+  local stride = foot.left_x and mark.lift > contact and likely_stride(leg, foot, body)
+  local gone = stride and (mark.x - foot.left_x) * body.way_x + (mark.z - foot.left_z) * body.way_z
+  if gone and gone < 0 then
+    foot.way_x, foot.way_z = body.way_x, body.way_z
+    return stride - gone
+  end
 end
 
 local function way_to_go(foot, mark)
@@ -245,6 +257,7 @@ end
 -- The foot came down at some time in the last `seconds`.
 local function land(ground, leg, foot, mark, seconds, body)
   local stride = foot.left_x and stride_so_far(foot, mark) or 0
+  foot.is_steady = foot.stride and abs(stride - foot.stride) < STEADY * leg.length
   if stride > SHORTEST_STRIDE * leg.length then
     foot.stride, foot.lead = stride, max(ahead_of_hip(mark, body) + body.speed * seconds, USUAL_LEAD / 2 * leg.length)
   end
@@ -293,13 +306,17 @@ function footing.advance(ground, leg, foot, mark, contact, seconds, body)
   local speed, slack, resting = moved / seconds, foot.planted and HYSTERESIS or 1, RESTING_SPEED * leg.length
   local slowing = foot.slowing + (foot.speed - speed - foot.slowing * seconds) / max(seconds, SMOOTHING)
   local speed_now = max(speed - max(slowing, 0) * seconds / 2, 0) -- `speed` is half a step old
-  local is_leaving = speed > resting and mark.lift - max(foot.lift, 0) > RISING_SPEED * leg.length * seconds
+  local is_loading = foot.planted and body.speed > resting and ahead_of_hip(mark, body) > 0 -- so a rise is a bounce
+  local is_leaving = speed > resting
+    and mark.lift - max(foot.lift, 0) > RISING_SPEED * leg.length * seconds
+    and not is_loading
   local is_arriving = not foot.planted
     and speed_now > resting
     and speed_now < slowing * MOMENT
     and mark.lift > contact * TOUCHING
   local most = (SLOWEST_CORRECTION * leg.length + CORRECTION * max(speed, foot.speed)) * seconds
-  local is_down = mark.lift < contact * slack and speed_now < (resting + SLIP * body.speed) * slack
+  local is_pushing = foot.planted and body.speed > resting and x * body.way_x + z * body.way_z < 0 and mark.lift <= 0
+  local is_down = is_pushing or mark.lift < contact * slack and speed_now < (resting + SLIP * body.speed) * slack
   local is_torn_away = foot.planted and is_overstretched(leg, foot, mark)
   foot.is_spent = is_torn_away or foot.is_spent and mark.lift < contact and body.speed > resting
   foot.is_resting = speed < resting and not foot.is_spent
@@ -318,7 +335,8 @@ function footing.advance(ground, leg, foot, mark, contact, seconds, body)
       leave(ground, leg, foot, mark, body)
     end
     foot.aloft = foot.aloft + seconds
-    foot.remaining = distance_to_land(leg, foot, mark, speed_now, slowing, body)
+    foot.remaining = follow_through(leg, foot, mark, contact, body)
+      or distance_to_land(leg, foot, mark, speed_now, slowing, body)
     swing(ground, leg, foot, mark, seconds, speed, most, body)
   end
   foot.x, foot.z, foot.lift, foot.speed, foot.slowing = mark.x, mark.z, mark.lift, speed, slowing

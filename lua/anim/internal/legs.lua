@@ -5,6 +5,7 @@ local inertia = require "anim.internal.inertia"
 
 local UP, LEVEL = vec3(0, 1, 0), vec3(1, 0, 1)
 local SOLE_THICKNESS, LONGEST_FOOT = 0.01, 0.6 -- in lengths of the leg
+local KNEE_ROOM = 0.03 -- likewise, that a leg stays longer than it could fold
 local HEEL_GUESS, BALL_GUESS, TOES_GUESS = -0.07, 0.15, 0.08 -- likewise, for what the rig does not show
 
 local CONTROLS = { "IK", "%f[%a]ik%f[%A]", "[Cc]trl", "[Cc]ontrol", "C[ON]*TRO?L", "[Tt]arget" } -- in names
@@ -119,7 +120,8 @@ local function measure(s, all)
   end
   for _, leg in ipairs(all) do
     leg.ankle = s:joint(leg.foot)
-    leg.length = s:joint(leg.hip):distance(s:joint(leg.knee)) + s:joint(leg.knee):distance(leg.ankle)
+    local thigh, shin = s:joint(leg.hip):distance(s:joint(leg.knee)), s:joint(leg.knee):distance(leg.ankle)
+    leg.length, leg.folded = thigh + shin, math.abs(thigh - shin) + KNEE_ROOM * (thigh + shin)
     if leg.length == 0 then
       check.fail("the leg of %q has no length", leg.name)
     end
