@@ -67,7 +67,13 @@ test.case("a cape whose pins are buried in the shoulders comes to rest", functio
   for i = 1, #cape do
     test.near(cape:velocity(i):length(), 0, 0.01)
   end
-  test.near(math.max(deepest(player, cape:points(), 16 + 1), 0), 0, 0.005)
+  local points = cape:points()
+  test.near(math.max(deepest(player, points, 16 + 1), 0), 0, 0.005)
+  -- A spring from a pin must reach the surface. Those below it have no such cause to stretch.
+  for i = 1, #cape - 16 do
+    local buried = i <= 16 and deepest(player, { points[i] }, 1) or 0
+    test.near(math.max(points[i]:distance(points[i + 16]) - math.max(0.04, buried + 0.01), 0), 0, 0.05 * 0.04)
+  end
 end)
 
 -- The arms sweep it into the creases between their capsules and the chest's.
