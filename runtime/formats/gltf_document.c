@@ -155,10 +155,12 @@ static void write_bounds(Buffer *out, const DocumentArray *array)
             high[i] = *numbers > high[i] ? *numbers : high[i];
         }
     }
-    buffer_write_u8(out, ',');
-    json_write_floats(out, "min", low, array->width);
-    buffer_write_u8(out, ',');
-    json_write_floats(out, "max", high, array->width);
+    /* Nine digits always read back exactly, and looking for fewer would cost more than the rest of a small array. */
+    for (int i = 0; i < array->width; i++)
+        buffer_print(out, "%s%.9g", i == 0 ? ",\"min\":[" : ",", (double)low[i]);
+    for (int i = 0; i < array->width; i++)
+        buffer_print(out, "%s%.9g", i == 0 ? "],\"max\":[" : ",", (double)high[i]);
+    buffer_write_u8(out, ']');
 }
 
 int document_accessor(Document *document, DocumentArray array)

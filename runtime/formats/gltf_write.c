@@ -83,7 +83,13 @@ bool gltf_write(Take *take, const char *path, Error *error)
 {
     GltfWriter writer = {.document.error = error, .take = take};
     const char *scene_name = take->subject ? take->subject->name : bake_info(take->reader)->header.name;
-    bool done = cast_gather(&writer.cast, take, error) && add_cast(&writer, error);
+    const int threads = int_max(take->host->cpu.threads, 1);
+    writer.fit_rooms = ARENA_NEW(&writer.document.arena, FitRoom, threads, error);
+    bool done = writer.fit_rooms && cast_gather(&writer.cast, take, error) && add_cast(&writer, error);
+    for (int i = 0; writer.fit_rooms && i < threads; i++) {
+        arena_free(&writer.fit_rooms[i].scratch);
+        spool_free_view(&writer.fit_rooms[i].view);
+    }
     cast_free(&writer.cast);
     done = done && document_save(&writer.document, scene_name, path);
     document_free(&writer.document);

@@ -4,13 +4,20 @@
 #include "formats/cast.h"
 #include "formats/gltf_document.h"
 
+/* What one thread fits morph targets in. It is kept, since fresh pages would cost as much as a small fit. */
+typedef struct FitRoom {
+    Arena scratch;
+    Spool view;
+} FitRoom;
+
 typedef struct GltfWriter {
     Document document;
     Take *take;
     Cast cast;
     Buffer channels, samplers; /* of the animation in hand */
     int channel_count, sampler_count;
-    bool reaches_end; /* some channel has a key at the take's last */
+    bool reaches_end;   /* some channel has a key at the take's last */
+    FitRoom *fit_rooms; /* one for each thread */
 } GltfWriter;
 
 /* gltf_write_motion.c */

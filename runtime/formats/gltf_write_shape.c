@@ -4,6 +4,7 @@
 
 #include "formats/patch.h"
 
+#include <omp.h>
 #include <string.h>
 
 /* Engines may copy the vertices for each mesh, so tears are gathered into no more than this many moments. */
@@ -149,8 +150,8 @@ typedef struct Attempt {
     Error error;
 } Attempt;
 
-/* It touches nothing but the attempt, so several may run at once. `size` is 0 for the whole mesh. */
-static void try_patch(Attempt *attempt, int budget, double size)
+/* It touches nothing but the attempt and the room, so several may run at once. `size` is 0 for the whole mesh. */
+static void try_patch(Attempt *attempt, FitRoom *room, int budget, double size)
 {
     const Patch *patch = &attempt->patch;
     const bool may_cut = attempt->room > 1 && patch->mesh.triangle_count >= FEWEST_TRIANGLES_TO_CUT;
@@ -159,18 +160,20 @@ static void try_patch(Attempt *attempt, int budget, double size)
     MorphFit *fit = &attempt->fit;
     Mesh *mesh = &attempt->mesh;
     Shapes shapes = patch->shapes;
-    Spool view = spool_view(shapes.spool);
-    shapes.spool = &view;
+    const int64_t row_size =
+        (1 + (patch->has_normals ? 2 : 1) * (int64_t)shapes.vertex_count) * (int64_t)sizeof(Float3);
+    spool_view(&room->view, shapes.spool, shapes.rows[shapes.count - 1] + row_size);
+    arena_reset(&room->scratch);
+    shapes.spool = &room->view;
     shapes.host = &attempt->host;
     *mesh = patch->mesh;
     mesh->normals = NULL;
-    attempt->failed = !morph_fit(fit, &shapes, budget, &attempt->arena, &attempt->error) ||
+    attempt->failed = !morph_fit(fit, &shapes, budget, &attempt->arena, &room->scratch, &attempt->error) ||
                       !(mesh->positions = morph_fit_targets(fit, SHAPE_POINTS, &attempt->error));
     size = size > 0 ? size : fit->size;
     attempt->miss = may_cut && fit->worst_error > wanted_error * size ? fit->worst_error / size : 0;
     if (!attempt->failed && attempt->miss == 0 && patch->has_normals)
         attempt->failed = !(mesh->normals = morph_fit_targets(fit, SHAPE_NORMALS, &attempt->error));
-    spool_free_view(&view);
 }
 
 /* One patch shares its products among the threads; several take a thread each. */
@@ -184,12 +187,12 @@ static void try_patches(const ShapeJob *job, Attempt *attempts, int count)
     }
     if (threads == 1) { /* a parallel region, even of one thread, would keep those inside it from starting theirs */
         for (int i = 0; i < count; i++)
-            try_patch(&attempts[i], take->settings->morphs, job->size);
+            try_patch(&attempts[i], job->writer->fit_rooms, take->settings->morphs, job->size);
         return;
     }
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int i = 0; i < count; i++)
-        try_patch(&attempts[i], take->settings->morphs, job->size);
+        try_patch(&attempts[i], &job->writer->fit_rooms[omp_get_thread_num()], take->settings->morphs, job->size);
 }
 
 /* Writes the patch, or fills two attempts for its halves. A cut takes about a third off the error. */
@@ -262,7 +265,10 @@ void gltf_add_shape(GltfWriter *writer, const Actor *actor, int root)
                          .shapes = {&writer->cast.spool, actor->rows, int_min(actor->key_count, take->frame_count),
                                     actor->shape.vertex_count, take->host},
                          .has_normals = actor->has_normals};
+    const int64_t spooled = writer->cast.spool.size;
     add_patches(&job, &whole);
+    if (!document->failed)
+        document_check(document, spool_rewind(&writer->cast.spool, spooled, document->error));
     if (!job.exact && !document->failed)
         report_fit(&job, whole.shapes.count);
 }

@@ -9,6 +9,7 @@
 #include "formats/subspace.h"
 
 #include <float.h>
+#include <limits.h>
 #include <string.h>
 
 enum {
@@ -49,7 +50,7 @@ static bool survey(MorphFit *fit, bool *moves, Error *error)
 {
     const Shapes *shapes = &fit->shapes;
     const int width = 3 + 3 * shapes->vertex_count;
-    float *first = ARENA_NEW(fit->arena, float, 2 * width, error);
+    float *first = ARENA_NEW(fit->scratch, float, 2 * width, error);
     if (!first)
         return false;
     float change = 0, reach = 0;
@@ -132,26 +133,38 @@ static bool apply_covariance(MorphFit *fit, float *sums, double *images, int cou
 static void fill_at_random(double *numbers, size_t count)
 {
     Random random = random_start(0, 0);
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = random_unit(&random) - 0.5;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i++, bits >>= CHAR_BIT) {
+        bits = i % sizeof bits == 0 ? random_bits(&random) : bits;
+        numbers[i] = (double)(bits & UINT8_MAX) - UINT8_MAX / 2.0;
+    }
 }
 
-/* Orders the images by how much of the motion each holds (Rayleigh-Ritz), and gives how many are worth keeping. */
-static int order_images(const MorphFit *fit, const double *vectors, double *images, double *matrix, int count)
+/* Replaces the vectors by the mixtures of their images that hold most of the motion, in that order (Rayleigh-Ritz), and
+ * sets how many are worth keeping. */
+static bool choose_vectors(MorphFit *fit, double *vectors, const double *images, int count, int budget, Error *error)
 {
     const SimdPath simd = fit->shapes.host->cpu.simd;
     const size_t length = (size_t)fit->shapes.count, side = (size_t)count;
+    double *matrix = arena_take(fit->scratch, side * (2 * side + 3), sizeof(double), error);
+    if (!matrix)
+        return false;
+    double *shares = matrix + side * side, *values = shares + side * side;
     for (size_t p = 0; p < side; p++)
         for (size_t q = p; q < side; q++)
             matrix[p * side + q] = matrix[q * side + p] =
                 KERNEL_FOR(simd, subspace_dot)(vectors + q * length, images + p * length, (int)length);
-    KERNEL_FOR(simd, subspace_diagonalize)(matrix, images, count, (int)length);
-    for (double left_out = 0; count > 1; count--) {
-        left_out += fabs(matrix[(size_t)(count - 1) * (side + 1)]);
+    KERNEL_FOR(simd, subspace_eigen)(matrix, count, values, shares);
+    int kept = count;
+    for (double left_out = 0; kept > 1; kept--) {
+        left_out += fabs(values[kept - 1]);
         if (sqrt(left_out) > negligible * fit->size)
             break;
     }
-    return count;
+    fit->target_count = int_min(kept, budget);
+    for (size_t k = 0; k < (size_t)fit->target_count; k++)
+        KERNEL_FOR(simd, subspace_mix)(images, shares + k * side, count, (int)length, vectors + k * length);
+    return true;
 }
 
 static bool find_basis(MorphFit *fit, int budget, Error *error)
@@ -159,8 +172,8 @@ static bool find_basis(MorphFit *fit, int budget, Error *error)
     const SimdPath simd = fit->shapes.host->cpu.simd;
     const int length = fit->shapes.count, count = int_min(fit->rank, length);
     const size_t cells = (size_t)count * (size_t)length;
-    double *vectors = ARENA_NEW(fit->arena, double, 2 * cells + (size_t)count * (size_t)count, error);
-    float *sums = ARENA_NEW(fit->arena, float, (size_t)fit->padded_count *(size_t)fit->rank, error);
+    double *vectors = arena_take(fit->scratch, 2 * cells, sizeof(double), error);
+    float *sums = arena_take(fit->scratch, (size_t)fit->padded_count * (size_t)fit->rank, sizeof(float), error);
     if (!vectors || !sums)
         return false;
     double *images = vectors + cells;
@@ -173,10 +186,11 @@ static bool find_basis(MorphFit *fit, int budget, Error *error)
         if (!apply_covariance(fit, sums, images, count, error))
             return false;
     }
-    fit->target_count = int_min(order_images(fit, vectors, images, images + cells, count), budget);
-    KERNEL_FOR(simd, subspace_orthonormalize)(images, fit->target_count, length);
+    if (!choose_vectors(fit, vectors, images, count, budget, error))
+        return false;
+    KERNEL_FOR(simd, subspace_orthonormalize)(vectors, fit->target_count, length);
     fit->rank = round_up(fit->target_count, PRODUCT_ROWS);
-    set_basis(fit, images, fit->target_count);
+    set_basis(fit, vectors, fit->target_count);
     return true;
 }
 
@@ -187,8 +201,9 @@ static void find_weights(MorphFit *fit)
     for (size_t k = 0; k < count; k++) {
         float low = 0, high = 0;
         for (size_t shape = 0; shape < (size_t)fit->shapes.count; shape++) {
-            low = fminf(low, fit->basis[shape * rank + k]);
-            high = fmaxf(high, fit->basis[shape * rank + k]);
+            const float value = fit->basis[shape * rank + k];
+            low = value < low ? value : low;
+            high = value > high ? value : high;
         }
         fit->lows[k] = low;
         fit->spans[k] = high - low;
@@ -208,17 +223,17 @@ static bool make_room(MorphFit *fit, int budget, Error *error)
     const int blocks = round_up(units, most_units) / most_units;
     fit->block_width = round_up(units, blocks) / blocks * BLOCK_UNIT;
     const size_t rows = (size_t)fit->padded_count, width = (size_t)fit->block_width, rank = (size_t)fit->rank;
-    return (fit->basis = ARENA_NEW(fit->arena, float, rows *rank, error)) &&
-           (fit->block = ARENA_NEW(fit->arena, float, rows *width, error)) &&
-           (fit->loads = ARENA_NEW(fit->arena, float, width *rank, error)) &&
-           (fit->mean = ARENA_NEW(fit->arena, float, width, error)) &&
-           (fit->lows = ARENA_NEW(fit->arena, float, rank, error)) &&
-           (fit->spans = ARENA_NEW(fit->arena, float, rank, error));
+    return (fit->basis = ARENA_NEW(fit->scratch, float, rows *rank, error)) &&
+           (fit->block = ARENA_NEW(fit->scratch, float, rows *width, error)) &&
+           (fit->loads = ARENA_NEW(fit->scratch, float, width *rank, error)) &&
+           (fit->mean = ARENA_NEW(fit->scratch, float, width, error)) &&
+           (fit->lows = ARENA_NEW(fit->scratch, float, rank, error)) &&
+           (fit->spans = ARENA_NEW(fit->scratch, float, rank, error));
 }
 
-bool morph_fit(MorphFit *fit, const Shapes *shapes, int budget, Arena *arena, Error *error)
+bool morph_fit(MorphFit *fit, const Shapes *shapes, int budget, Arena *arena, Arena *scratch, Error *error)
 {
-    *fit = (MorphFit){.shapes = *shapes, .arena = arena};
+    *fit = (MorphFit){.shapes = *shapes, .arena = arena, .scratch = scratch};
     bool moves;
     if (!survey(fit, &moves, error))
         return false;

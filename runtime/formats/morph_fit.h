@@ -18,7 +18,7 @@ typedef enum ShapePart { SHAPE_POINTS, SHAPE_NORMALS } ShapePart;
 
 typedef struct MorphFit {
     Shapes shapes;
-    Arena *arena;
+    Arena *arena, *scratch; /* for the weights and the targets; and for the rest */
     bool exact; /* the base is the first shape, and there is a target for each other; or none, where all are alike */
     int target_count;
     float *weights;     /* [shape][target] */
@@ -31,8 +31,9 @@ typedef struct MorphFit {
     float *block, *mean, *loads; /* a block of the shapes' columns less their mean; and that times the basis */
 } MorphFit;
 
-/* Chooses at most `budget` targets' weights. Memory comes from the arena, and never holds all the shapes at once. */
-bool morph_fit(MorphFit *fit, const Shapes *shapes, int budget, Arena *arena, Error *error);
+/* Chooses at most `budget` targets' weights. Memory never holds all the shapes at once. The scratch may be reset once
+ * the targets have been made. */
+bool morph_fit(MorphFit *fit, const Shapes *shapes, int budget, Arena *arena, Arena *scratch, Error *error);
 
 /* The base and then each target, one after another, that come nearest to that part of the shapes. */
 Float3 *morph_fit_targets(MorphFit *fit, ShapePart part, Error *error);

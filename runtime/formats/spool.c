@@ -9,6 +9,7 @@
 
 enum {
     COPY_SIZE = 1 << 16,
+    PENDING_SIZE = 1 << 18,
     WINDOW_SIZE = 1 << 20,
     WIDEST_GAP = 1 << 13, /* between reads that are worth reading ahead of */
 };
@@ -24,7 +25,10 @@ static bool open_spool(Spool *spool, Error *error)
     const char *path = temporary_path(&folder, "spool", error);
     const bool done = path && ((spool->stream = fopen(path, "w+be")) || refuse(error));
     temporary_remove(&folder);
-    return done;
+    if (!done || !(spool->pending = NEW(char, PENDING_SIZE, error)))
+        return false;
+    setvbuf(spool->stream, spool->pending, _IOFBF, PENDING_SIZE);
+    return true;
 }
 
 bool spool_append(Spool *spool, const void *data, size_t size, Error *error)
@@ -77,6 +81,15 @@ bool spool_read(Spool *spool, int64_t offset, void *data, size_t size, Error *er
     return true;
 }
 
+bool spool_rewind(Spool *spool, int64_t size, Error *error)
+{
+    if (size == spool->size)
+        return true;
+    spool->size = size;
+    spool->window_start = spool->window_end = 0;
+    return fseeko(spool->stream, size, SEEK_SET) == 0 || refuse(error);
+}
+
 bool spool_copy(Spool *spool, FILE *out, Error *error)
 {
     char piece[COPY_SIZE];
@@ -93,13 +106,14 @@ void spool_free(Spool *spool)
 {
     if (spool->stream)
         fclose(spool->stream);
+    free(spool->pending);
     free(spool->window);
     *spool = (Spool){0};
 }
 
-Spool spool_view(const Spool *spool)
+void spool_view(Spool *view, const Spool *spool, int64_t size)
 {
-    return (Spool){.stream = spool->stream, .size = spool->size};
+    *view = (Spool){.stream = spool->stream, .size = size, .window = view->window};
 }
 
 void spool_free_view(Spool *view)

@@ -6,8 +6,11 @@
 /* Makes them orthonormal, in order. One that adds nothing to those before it becomes zero. */
 KERNEL_DECLARE(void, subspace_orthonormalize, (double *vectors, int count, int length));
 
-/* Diagonalises a symmetric matrix in place, and orders its diagonal from the largest down. The vectors are mixed and
- * ordered as its rows are, so that the identity's would become the eigenvectors. */
-KERNEL_DECLARE(void, subspace_diagonalize, (double *matrix, double *vectors, int count, int length));
+/* The eigenvalues of a symmetric matrix from the largest down, and its eigenvectors in that order. The matrix is
+ * spoilt. `values` has room for three times `count`. */
+KERNEL_DECLARE(void, subspace_eigen, (double *matrix, int count, double *values, double *vectors));
+
+/* The sum of the vectors, each times its share. */
+KERNEL_DECLARE(void, subspace_mix, (const double *vectors, const double *shares, int count, int length, double *sum));
 
 KERNEL_DECLARE(double, subspace_dot, (const double *a, const double *b, int length));
