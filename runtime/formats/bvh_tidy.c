@@ -14,7 +14,7 @@ enum {
     LONGEST_NAME = 1000, /* Assimp's strings hold 1,023 bytes, and an end site's name is its joint's and more */
 };
 
-static const double scale_tolerance = 1e-4;
+static const double scale_tolerance = 1e-4, least_frame_time = 1e-6;
 
 typedef char Word[WORD_SIZE];
 
@@ -27,7 +27,7 @@ typedef struct Channel {
 
 typedef struct Joint {
     const char *name;
-    Word offset[AXES];
+    double offset[AXES];
     Channel channels[MOST_CHANNELS];
     int channel_count, counts[CHANNEL_KINDS];
     bool has_channels;
@@ -59,19 +59,25 @@ static void skip(Parser *parser, size_t size)
     parser->rest = (Bytes){parser->rest.data + size, parser->rest.size - size};
 }
 
-/* A colon counts as a space, since "Frames:" is also written "Frames :" and "Frames:2". */
-static void skip_spaces(Parser *parser)
+static bool starts_with_line_end(Bytes text)
+{
+    return text.data[0] == '\n' || (text.data[0] == '\r' && (text.size == 1 || text.data[1] != '\n'));
+}
+
+static void skip_spaces(Parser *parser, uint8_t other_space)
 {
     int64_t line = parser->line;
-    for (; parser->rest.size > 0 && (is_space(*parser->rest.data) || *parser->rest.data == ':'); skip(parser, 1))
-        line += *parser->rest.data == '\n';
+    for (; parser->rest.size > 0 && (is_space(*parser->rest.data) || *parser->rest.data == other_space);
+         skip(parser, 1))
+        line += starts_with_line_end(parser->rest);
     parser->line = parser->rest.size > 0 ? line : parser->line;
 }
 
-/* A word that is too long ends in a question mark, which makes it neither a keyword nor a number. */
+/* A colon counts as a space, since "Frames:" is also written "Frames :" and "Frames:2". A word that is too long ends in
+ * a question mark, which makes it neither a keyword nor a number. */
 static void next_word(Parser *parser)
 {
-    skip_spaces(parser);
+    skip_spaces(parser, ':');
     const uint8_t *text = parser->rest.data;
     size_t size = 0;
     while (size < parser->rest.size && !is_space(text[size]) && !is_brace(text[size]) && text[size] != ':')
@@ -127,20 +133,32 @@ static bool read_count(Parser *parser, const char *what, int limit, int *count)
     return true;
 }
 
-static void write_word(Buffer *out, const char *word)
+/* Assimp misreads long runs of digits, so no number is passed on as it was written. */
+static void write_number(Buffer *out, double number)
 {
-    buffer_write_u8(out, ' ');
-    buffer_write(out, word, strlen(word));
+    buffer_print(out, " %.9g", number);
+}
+
+/* Other braces are part of a name, as in "knee{2}". */
+static bool opens_joint(const Parser *parser, size_t at)
+{
+    if (parser->rest.data[at] != '{')
+        return false;
+    Parser ahead = *parser;
+    skip(&ahead, at + 1);
+    if (ahead.rest.size == 0 || is_space(*ahead.rest.data))
+        return true;
+    next_word(&ahead);
+    return word_is(&ahead, "OFFSET") || word_is(&ahead, "CHANNELS");
 }
 
 /* A name is the rest of its line, up to a brace that opens the joint. */
 static const char *read_name(Parser *parser)
 {
-    skip_spaces(parser);
+    skip_spaces(parser, ' ');
     const uint8_t *text = parser->rest.data;
     size_t size = 0;
-    while (size < parser->rest.size && (text[size] >= ' ' || text[size] == '\t') &&
-           !(text[size] == '{' && (size + 1 == parser->rest.size || is_space(text[size + 1]))))
+    while (size < parser->rest.size && (text[size] >= ' ' || text[size] == '\t') && !opens_joint(parser, size))
         size++;
     skip(parser, size);
     while (size > 0 && is_space(text[size - 1]))
@@ -150,15 +168,13 @@ static const char *read_name(Parser *parser)
     return arena_copy_span(parser->arena, (const char *)text, size, parser->error);
 }
 
-static bool read_offset(Parser *parser, Word offset[AXES])
+static bool read_offset(Parser *parser, double offset[AXES])
 {
     buffer_print(parser->out, "OFFSET");
     for (int axis = 0; axis < AXES; axis++) {
-        double number;
-        if (!read_number(parser, &number))
+        if (!read_number(parser, &offset[axis]))
             return false;
-        memcpy(offset[axis], parser->word, sizeof(Word));
-        write_word(parser->out, parser->word);
+        write_number(parser->out, offset[axis]);
     }
     buffer_print(parser->out, "\n");
     return true;
@@ -213,7 +229,7 @@ static bool read_channels(Parser *parser, Joint *joint)
 /* Whatever follows "End" on its line is passed over: some programs name the site. */
 static bool read_end_site(Parser *parser)
 {
-    Word offset[AXES];
+    double offset[AXES];
     buffer_print(parser->out, "End Site {\n");
     if (!read_name(parser) || !expect(parser, "{") || !expect(parser, "OFFSET") || !read_offset(parser, offset))
         return false;
@@ -229,7 +245,7 @@ static bool open_joint(Parser *parser)
         return false;
     buffer_print(parser->out, "JOINT %d {\n", parser->joint_count);
     Joint *joint = &parser->joints[parser->joint_count++];
-    *joint = (Joint){.name = read_name(parser), .offset = {"0", "0", "0"}};
+    *joint = (Joint){.name = read_name(parser)};
     bool ok = joint->name && expect(parser, "{");
     while (ok) {
         next_word(parser);
@@ -275,24 +291,49 @@ static bool read_hierarchy(Parser *parser)
 /* A position that has no channel stays at the joint's offset. */
 static bool read_joint_values(Parser *parser, const Joint *joint)
 {
-    Word position[AXES], angles[AXES] = {"0", "0", "0"};
+    double position[AXES], angles[AXES] = {0};
     memcpy(position, joint->offset, sizeof position);
     for (int i = 0, turn = 0; i < joint->channel_count; i++) {
         const Channel channel = joint->channels[i];
         double value;
         if (!read_number(parser, &value))
             return false;
-        if (channel.kind != SCALE)
-            memcpy(channel.kind == POSITION ? position[channel.axis] : angles[turn++], parser->word, sizeof(Word));
+        if (channel.kind == POSITION)
+            position[channel.axis] = value;
+        else if (channel.kind == ROTATION)
+            angles[turn++] = value;
         else if (fabs(value - 1) > scale_tolerance)
             return error_set(parser->error, "joint \"%s\" is scaled by %s, and only a scale of 1 is read from BVH",
                              joint->name, parser->word);
     }
     for (int axis = 0; joint->counts[POSITION] > 0 && axis < AXES; axis++)
-        write_word(parser->out, position[axis]);
+        write_number(parser->out, position[axis]);
     for (int i = 0; i < rotations_to_write(joint); i++)
-        write_word(parser->out, angles[i]);
+        write_number(parser->out, angles[i]);
     return true;
+}
+
+/* Frames may be wrapped or run together. But where there is a line for each, one with a value too many or too few would
+ * shift all that follow. A short last line is left to be found as a cut. */
+static bool check_rows(Parser *parser, int frames, int channels)
+{
+    Parser ahead = *parser;
+    int64_t rows = 0, odd_line = 0, odd_count = 0;
+    for (next_word(&ahead); *ahead.word; rows++) {
+        const int64_t line = ahead.line;
+        int64_t count = 0;
+        for (; *ahead.word && ahead.line == line; next_word(&ahead))
+            count++;
+        if (odd_line == 0 && (count > channels || (count < channels && *ahead.word))) {
+            odd_line = line;
+            odd_count = count;
+        }
+    }
+    if (rows != frames || odd_line == 0)
+        return true;
+    parser->line = odd_line;
+    return error_set(parser->error, "the joints have %d channels, but this frame has values for %lld", channels,
+                     (long long)odd_count);
 }
 
 static bool read_motion(Parser *parser)
@@ -302,11 +343,14 @@ static bool read_motion(Parser *parser)
     if (!expect(parser, "Frames") || !read_count(parser, "frames", LIMIT_KEYS, &frames) || !expect(parser, "Frame") ||
         !expect(parser, "Time") || !read_number(parser, &seconds))
         return false;
-    if (frames > 1 && !((float)seconds > 0))
-        return error_set(parser->error, "its \"Frame Time:\" must be above 0");
-    buffer_print(parser->out, "MOTION\nFrames: %d\nFrame Time: %s", frames, frames > 1 ? parser->word : "1");
+    if (frames > 1 && seconds < least_frame_time)
+        return error_set(parser->error, "its \"Frame Time:\" must be above 0, by a microsecond or more");
+    buffer_print(parser->out, "MOTION\nFrames: %d\nFrame Time:", frames);
+    write_number(parser->out, frames > 1 ? seconds : 1);
     for (int i = 0; i < parser->joint_count; i++)
         channels += parser->joints[i].channel_count;
+    if (!check_rows(parser, frames, channels))
+        return false;
     for (int frame = 0; channels > 0 && frame < frames; frame++) {
         buffer_write_u8(parser->out, '\n');
         for (int i = 0; i < parser->joint_count; i++)

@@ -322,6 +322,9 @@ test.case("BVH is read however its words are written", function()
     { "End Site", "EndSite" },
     { "%s+{", "{" },
     { "%s+}", "}" },
+    { "%s+{%s+", "{" },
+    { "30 50", "0.0000000000000000030e19 5000000000000000000000e-20" },
+    { "OFFSET 1 2 3", "OFFSET 0.0000000000000000001e19 2 3" },
     { ": ", ":" },
     { ":", " :" },
     { "\n", "\r" },
@@ -336,7 +339,7 @@ test.case("BVH is read however its words are written", function()
 end)
 
 test.case("a BVH joint keeps its name, whatever is in it", function()
-  for _, name in ipairs { "Bip01 L Calf", "rig:knee{2}", "all", "7", "MOTION", "ひざ" } do
+  for _, name in ipairs { "Bip01 L Calf", "rig:knee{2}", ":knee", "all", "7", "MOTION", "ひざ" } do
     local s = edited_bvh("knee", name, KNEE_VALUES, "70 90 0 0")
     test.equal(s:bones(), { "hips", name, "EndSite_" .. name })
     test.near(s:joint(3), below_hips(0, 2, 3), 1e-5)
@@ -375,6 +378,25 @@ test.case("BVH that would be read wrongly is refused, with the line and the caus
     { "30 50", "1e39 50", "1e39 is too large" },
     { "30 50", "30, 50", '"30," is where a finite number' },
     { "Time: 0.5", "Time: 0.000", "must be above 0" },
+    { "30 50", "30 40 50", "line 20: the joints have 9 channels, but this frame has values for 10" },
+    { " 0\n5", "\n5", "line 19: the joints have 9 channels, but this frame has values for 8" },
+    { " 0\n5", "\n0 5", "line 19: the joints have 9 channels, but this frame has values for 8" },
+    { KNEE_VALUES, "70 0 0", "line 20: it is cut short" },
+    {
+      "\n(.-)30 50",
+      function(text)
+        return ("\n" .. text):gsub("\n", "\r") .. "x 50"
+      end,
+      'line 20: "x"',
+    },
+    {
+      "\n(.-)30 50",
+      function(text)
+        return ("\n" .. text):gsub("\n", "\r\n") .. "x 50"
+      end,
+      'line 20: "x"',
+    },
+    { "Time: 0.5", "Time: 0.00000000000000001", "must be above 0" },
     { "Time: 0.5", "Time: -0.5", "must be above 0" },
     { "Frames: 2", "Frames: 3", "line 20: it is cut short" },
     { "Frames: 2", "Frames: 1", "line 20: it has too much motion" },
