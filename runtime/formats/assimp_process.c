@@ -74,6 +74,7 @@ static FILE *confine(const char *path)
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     signal(SIGALRM, SIG_DFL);
+    signal(SIGSEGV, SIG_DFL);         /* a sanitizer's handler would turn a crash into an exit */
     alarm(allowed_seconds(size) + 1); /* for when the parent is no longer there to count */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     memory_limit(BASE_MEMORY + MEMORY_PER_BYTE * (uint64_t)size);

@@ -5,7 +5,7 @@ test.case("a small file that asks Assimp for gigabytes is refused", function()
   local stem = os.tmpname()
   local path = stem .. ".bvh"
   local file = assert(io.open(path, "w"))
-  file:write "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 0 } MOTION Frames: 60000000 Frame Time: 1\n"
+  file:write("HIERARCHY ", ("ROOT a { OFFSET 0 0 0 CHANNELS 0 }\n"):rep(8), "MOTION Frames: 16000000 Frame Time: 1\n")
   file:close()
   local loaded, message = pcall(skeleton.load, path)
   os.remove(path)
