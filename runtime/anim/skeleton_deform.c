@@ -3,6 +3,7 @@
 #include "anim/deform.h"
 #include "anim/mesh_edit.h"
 #include "anim/skeleton_state.h"
+#include "core/box.h"
 #include "core/limit.h"
 #include "core/memory.h"
 
@@ -245,17 +246,7 @@ bool skeleton_pose_mesh(Skeleton *skeleton, int part, Mesh **mesh, Error *error)
     return true;
 }
 
-typedef struct Box {
-    Vec3 low, high;
-} Box;
-
-static void box_include(Box *box, Vec3 point)
-{
-    box->low = vec3_min(box->low, point);
-    box->high = vec3_max(box->high, point);
-}
-
-static bool box_include_part(Box *box, Skeleton *skeleton, const Part *part, Error *error)
+static bool box_add_part(Box *box, Skeleton *skeleton, const Part *part, Error *error)
 {
     Deformation deformation;
     if (!prepare_part(skeleton, part, &deformation, error))
@@ -265,7 +256,7 @@ static bool box_include_part(Box *box, Skeleton *skeleton, const Part *part, Err
         const int count = deform_run(skeleton, part, &deformation, first, offsets, NULL);
         Box grown = *box;
         for (int i = 0; i < count; i++)
-            box_include(&grown, vec3_add(vec3_from_float3(offsets[i]), skeleton->placement.translation));
+            box_add(&grown, vec3_add(vec3_from_float3(offsets[i]), skeleton->placement.translation));
         *box = grown;
     }
     return true;
@@ -273,13 +264,13 @@ static bool box_include_part(Box *box, Skeleton *skeleton, const Part *part, Err
 
 bool skeleton_bounds(Skeleton *skeleton, Vec3 *low, Vec3 *high, Error *error)
 {
-    Box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    Box box = BOX_EMPTY;
     for (int i = 0; i < skeleton->rig->part_count; i++)
-        if (!box_include_part(&box, skeleton, &skeleton->rig->parts[i], error))
+        if (!box_add_part(&box, skeleton, &skeleton->rig->parts[i], error))
             return false;
-    if (box.low.x > box.high.x)
+    if (box_is_empty(box))
         for (int bone = skeleton->bone_count > 0 ? 0 : NO_BONE; bone < skeleton->bone_count; bone++)
-            box_include(&box, skeleton_joint(skeleton, bone));
+            box_add(&box, skeleton_joint(skeleton, bone));
     *low = box.low;
     *high = box.high;
     return true;

@@ -5,11 +5,6 @@
 #include "core/memory.h"
 #include "core/text.h"
 
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
-}
-
 bool bake_resolve_frames(const BakeReader *reader, FrameRange *frames, Error *error)
 {
     const int first = bake_info(reader)->header.frame_start, last = bake_info(reader)->frame_end;
@@ -46,8 +41,8 @@ static bool add_channel(Catalog *catalog, const Channel *channel, FrameRange fra
     const int index = names_find(&catalog->channel_names, channel->name);
     if (index >= 0) {
         CatalogChannel *known = &catalog->channels[index];
-        known->item_count = larger(known->item_count, channel->item_count);
-        known->component_count = larger(known->component_count, channel->component_count);
+        known->item_count = int_max(known->item_count, channel->item_count);
+        known->component_count = int_max(known->component_count, channel->component_count);
         known->frames.last = frames.last;
         return true;
     }
@@ -91,7 +86,7 @@ bool catalog_read(Catalog *catalog, BakeReader *reader, FrameRange frames, Error
     const int last = frames.last < info->frame_end ? frames.last : info->frame_end;
     Layout layout = {0};
     bool ok = true;
-    for (FrameRange run = {.first = larger(frames.first, info->header.frame_start)}; ok && run.first <= last;
+    for (FrameRange run = {.first = int_max(frames.first, info->header.frame_start)}; ok && run.first <= last;
          run.first = run.last + 1)
         ok = add_run(catalog, reader, &layout, &run, last, error);
     layout_free(&layout);

@@ -16,7 +16,7 @@ typedef struct BodyObject {
     Object object;
     BodyOptions options;
     Body *body;
-    Mesh *mesh;
+    Mesh *mesh; /* as a bake holds it: its shape when it was made, with its structural springs as edges */
     Attachment *attachments;
     int attachment_count, attachment_capacity;
 } BodyObject;
@@ -26,11 +26,6 @@ const Kind *const body_kinds[] = {&rope_kind, &cloth_kind, &blob_kind, &jelly_ki
 Body *body_object_body(const Object *object)
 {
     return ((const BodyObject *)object)->body;
-}
-
-Mesh *body_object_mesh(const Object *object)
-{
-    return ((const BodyObject *)object)->mesh;
 }
 
 static void forget_attachment(BodyObject *self, int point)

@@ -14,9 +14,6 @@ bool object_is_body(const Object *object);
 /* To read, and to change in any way but its pins and material. */
 Body *body_object_body(const Object *object);
 
-/* As a bake holds it: its shape when it was made, with its structural springs as edges. */
-Mesh *body_object_mesh(const Object *object);
-
 /* Each ends whatever held the point before. With no target or offset, the point is held where it is. An offset is in
  * metres along the bone's axes. */
 bool body_object_pin(Object *object, int point, const Vec3 *target, Error *error);

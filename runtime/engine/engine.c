@@ -78,11 +78,6 @@ bool engine_populate(Engine *engine, Error *error)
     return made;
 }
 
-Stage *engine_stage(Engine *engine)
-{
-    return &engine->stage;
-}
-
 const Settings *engine_settings(const Engine *engine)
 {
     return engine->settings;

@@ -98,7 +98,6 @@ void engine_clear(Engine *engine);
 /* Makes the objects of the scene's sections. */
 bool engine_populate(Engine *engine, Error *error);
 
-Stage *engine_stage(Engine *engine);
 const Settings *engine_settings(const Engine *engine);
 
 /* Starts the random numbers again from the step's seed. */

@@ -160,9 +160,7 @@ static void try_patch(Attempt *attempt, FitRoom *room, int budget, double size)
     MorphFit *fit = &attempt->fit;
     Mesh *mesh = &attempt->mesh;
     Shapes shapes = patch->shapes;
-    const int64_t row_size =
-        (1 + (patch->has_normals ? 2 : 1) * (int64_t)shapes.vertex_count) * (int64_t)sizeof(Float3);
-    spool_view(&room->view, shapes.spool, shapes.rows[shapes.count - 1] + row_size);
+    spool_view(&room->view, shapes.spool, shapes.rows[shapes.count - 1] + (int64_t)patch_row_size(patch));
     arena_reset(&room->scratch);
     shapes.spool = &room->view;
     shapes.host = &attempt->host;

@@ -118,7 +118,6 @@ void skin_report_change(GltfWriter *writer, const Actor *actor, int part, const 
                                              : "is skinned linearly with 4 weights, not by dual quaternions,",
                  writer->take->name, worst);
     for (int i = 0; i < 2; i++)
-        if (skeletons[i])
-            skeleton_free(skeletons[i]);
+        skeleton_free(skeletons[i]);
     skin_release(cut);
 }

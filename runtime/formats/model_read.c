@@ -10,11 +10,6 @@ static bool has_gltf_extension(const char *path)
     return path_has_extension(path, ".gltf") || path_has_extension(path, ".glb");
 }
 
-bool model_has_extension(const char *path)
-{
-    return has_gltf_extension(path) || assimp_format(path) != FORMAT_NONE;
-}
-
 static bool read_contents(Import *import, Bytes contents, const Host *host)
 {
     if (contents.size == 0)

@@ -8,6 +8,3 @@
 /* Fills a zeroed Model, in metres and Y up where the file declares its own. Every file that is read is logged in
  * `inputs`, which may be NULL. Errors start with the path, and leave the model empty. */
 bool model_read(const char *path, Model *model, Inputs *inputs, const Host *host, Error *error);
-
-/* Whether the path ends in the extension of a format that is read. */
-bool model_has_extension(const char *path);

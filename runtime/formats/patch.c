@@ -1,5 +1,7 @@
 #include "formats/patch.h"
 
+#include "core/box.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,12 +18,10 @@ static int compare_places(const void *left, const void *right)
 
 static Vec3 longest_axis(const Mesh *mesh)
 {
-    Vec3 low = vec3_from_float3(mesh->positions[0]), high = low;
-    for (int i = 1; i < mesh->vertex_count; i++) {
-        low = vec3_min(low, vec3_from_float3(mesh->positions[i]));
-        high = vec3_max(high, vec3_from_float3(mesh->positions[i]));
-    }
-    const Vec3 size = vec3_sub(high, low);
+    Box box = BOX_EMPTY;
+    for (int i = 0; i < mesh->vertex_count; i++)
+        box_add(&box, vec3_from_float3(mesh->positions[i]));
+    const Vec3 size = vec3_sub(box.high, box.low);
     if (size.x >= size.y && size.x >= size.z)
         return (Vec3){1, 0, 0};
     return size.y >= size.z ? (Vec3){0, 1, 0} : (Vec3){0, 0, 1};
@@ -121,22 +121,22 @@ static bool cut_shapes(const Patch *patch, const uint32_t *picks, Patch *half, A
     const Shapes *whole = &patch->shapes;
     const size_t parts = patch->has_normals ? 2 : 1, count = (size_t)half->mesh.vertex_count;
     const size_t whole_count = (size_t)whole->vertex_count;
+    half->shapes.vertex_count = half->mesh.vertex_count;
     int64_t *rows = ARENA_NEW(arena, int64_t, whole->count, error);
-    Float3 *from = ARENA_NEW(arena, Float3, 1 + parts * whole_count, error);
-    Float3 *to = ARENA_NEW(arena, Float3, 1 + parts * count, error);
+    Float3 *from = arena_take(arena, 1, patch_row_size(patch), error);
+    Float3 *to = arena_take(arena, 1, patch_row_size(half), error);
     if (!rows || !from || !to)
         return false;
     half->shapes.rows = rows;
-    half->shapes.vertex_count = half->mesh.vertex_count;
     for (int shape = 0; shape < whole->count; shape++) {
-        if (!spool_read(whole->spool, whole->rows[shape], from, (1 + parts * whole_count) * sizeof *from, error))
+        if (!spool_read(whole->spool, whole->rows[shape], from, patch_row_size(patch), error))
             return false;
         to[0] = from[0];
         for (size_t part = 0; part < parts; part++)
             for (size_t i = 0; i < count; i++)
                 to[1 + part * count + i] = from[1 + part * whole_count + picks[i]];
         rows[shape] = whole->spool->size;
-        if (!spool_append(whole->spool, to, (1 + parts * count) * sizeof *to, error))
+        if (!spool_append(whole->spool, to, patch_row_size(half), error))
             return false;
     }
     return true;

@@ -12,6 +12,12 @@ typedef struct Patch {
     bool has_normals;
 } Patch;
 
+/* The bytes of one of its shapes. */
+static inline size_t patch_row_size(const Patch *patch)
+{
+    return (1 + (patch->has_normals ? 2U : 1U) * (size_t)patch->shapes.vertex_count) * sizeof(Float3);
+}
+
 /* Cuts a patch across the longest side of its first shape, and adds the halves' shapes to the spool. The first half
  * reaches one triangle into the second, since their fits differ a little and would otherwise show a crack. It needs two
  * triangles. */

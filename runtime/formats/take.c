@@ -9,15 +9,10 @@
 /* The share of a frame by which a clip's length may pass a whole number of them, as stored times do by rounding. */
 static const double frame_slack = 1e-3;
 
-static bool pattern_fits(const char *pattern, const char *name)
-{
-    return strcmp(pattern, name) == 0 || text_matches(pattern, name);
-}
-
 bool take_chooses(const Take *take, const char *name)
 {
     for (int i = 0; i < take->pattern_count; i++)
-        if (pattern_fits(take->patterns[i], name))
+        if (text_matches(take->patterns[i], name))
             return true;
     return take->pattern_count == 0;
 }
@@ -37,7 +32,7 @@ static bool add_pattern(Take *take, const char *pattern, Error *error)
         const char *name = take_channel_owner(take, take->catalog.channels[i].name, &take->arena, error);
         if (!name)
             return false;
-        if (pattern_fits(pattern, name)) {
+        if (text_matches(pattern, name)) {
             take->patterns[take->pattern_count++] = pattern;
             return true;
         }
@@ -105,8 +100,7 @@ void take_close(Take *take)
     catalog_free(&take->catalog);
     frame_free(&take->frame);
     arena_free(&take->arena);
-    if (take->player)
-        skeleton_free(take->player);
+    skeleton_free(take->player);
 }
 
 static bool play_clip(Take *take, int key, Error *error)

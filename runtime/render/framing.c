@@ -12,7 +12,6 @@ enum { GLANCE_FRAMES = 24 };
 static const double default_fov = 0.6;
 static const double filled_share = 0.88, followed_share = 0.68; /* of the picture */
 #define DEGREES (PI / 180)
-#define BOX_EMPTY ((Box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
 /* The sides of a view that looks one way: right, left, bottom, top. */
 typedef struct Fit {
@@ -34,17 +33,6 @@ typedef struct Survey {
     double floor, lowest; /* the second, of scenery */
     bool fitting;
 } Survey;
-
-static void box_add(Box *box, Vec3 point)
-{
-    box->low = vec3_min(box->low, point);
-    box->high = vec3_max(box->high, point);
-}
-
-static bool box_is_empty(Box box)
-{
-    return box.low.x > box.high.x;
-}
 
 static double box_diagonal(Box box)
 {

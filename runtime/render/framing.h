@@ -1,12 +1,9 @@
 /* Where the camera, the light and the ground go, decided once for a whole bake and in proportion to what it holds. */
 #pragma once
 
+#include "core/box.h"
 #include "render/camera.h"
 #include "render/scene.h"
-
-typedef struct Box {
-    Vec3 low, high;
-} Box;
 
 /* Frames to look through. `load` refills the scene and returns the frame that it shows. */
 typedef struct Footage {
