@@ -208,11 +208,12 @@ end)
 test.case("--watch runs again on each edit, and outlives broken ones", function()
   local folder <close> = shell.folder { ["s.ini"] = SCENE, ["a.lua"] = "print 'one'" }
   local result = folder:sh [[
-    runtime s.ini --watch 2>log &
+    : >log; runtime s.ini --watch 2>log &
     runs() { until [ "$(grep -c watching log)" -ge "$1" ]; do sleep 0.02; done; }
-    runs 1; echo 'print(' >a.lua
-    runs 2; echo 'print(require "new")' >a.lua
-    runs 3; echo 'return "two"' >new.lua
+    save() { echo "$2" >next; mv next "$1"; } # in one step, or a stall would show the file empty
+    runs 1; save a.lua 'print('
+    runs 2; save a.lua 'print(require "new")'
+    runs 3; save new.lua 'return "two"'
     runs 4; echo 'lnks = 3' >>s.ini
     runs 5; kill -INT $!; wait $!]]
   test.equal({ result.status, result.out, folder:exists "s.bake" }, { 130, "one\ntwo\n", false })

@@ -44,9 +44,11 @@ local function kill_and_rerun(folder, count)
   local digest, commands, results = folder:digest "s.bake", {}, {}
   for i = 1, count do
     local moment = i % 10 == 0 and engine.rng:uniform(0, 0.05) or engine.rng:uniform(0, 1.2 * FRAMES * PACE)
+    local pause = i % 20 == 0 and ":" or "sleep " .. moment
+    folder:write(i .. ".before", "") -- a kill can come before the shell has opened it
     commands[#commands + 1] = ([[
-      ( PACE=%g runtime s.ini --threads 1 -o N.bake >N.before 2>&1 & sleep %g; kill -KILL $!; wait $!
-        PACE=0 runtime s.ini --threads 1 -o N.bake >N.after 2>N.said ) &]]):format(PACE, moment):gsub(
+      ( PACE=%g runtime s.ini --threads 1 -o N.bake >N.before 2>&1 & %s; kill -KILL $!; wait $!
+        PACE=0 runtime s.ini --threads 1 -o N.bake >N.after 2>N.said ) &]]):format(PACE, pause):gsub(
       "N%.",
       i .. "."
     )
