@@ -97,7 +97,7 @@ end)
 test.case("verify passes a repeatable scene, and finds what is not", function()
   local folder <close> = shell.folder {
     ["good.ini"] = "[scene]\nframe_end = 29\n[cloth sheet]\npin = 1",
-    ["process.lua"] = "local id = io.open('/proc/self/stat'):read 'n' function compute() engine.record('x', id) end",
+    ["process.lua"] = "local id = io.popen('echo $PPID'):read 'n' function compute() engine.record('x', id) end",
     ["forgets.lua"] = [[local n = 0 function compute() n = n + 1 engine.record('n', n) end
       function get_frame_state() end function set_frame_state() end]],
   }
