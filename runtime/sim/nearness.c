@@ -1,5 +1,6 @@
 #include "sim/nearness.h"
 
+#include "core/box.h"
 #include "core/lanes.h"
 
 #include <stdlib.h>
@@ -16,12 +17,10 @@ void nearness_sort(Located *items, int count)
 {
     if (count <= LANE_COUNT)
         return;
-    Vec3 low = vec3_from_float3(items[0].place), high = low;
-    for (int i = 1; i < count; i++) {
-        low = vec3_min(low, vec3_from_float3(items[i].place));
-        high = vec3_max(high, vec3_from_float3(items[i].place));
-    }
-    const Vec3 size = vec3_sub(high, low);
+    Box box = BOX_EMPTY;
+    for (int i = 0; i < count; i++)
+        box_add(&box, vec3_from_float3(items[i].place));
+    const Vec3 size = vec3_sub(box.high, box.low);
     const bool along_x = size.x >= size.y && size.x >= size.z, along_y = size.y >= size.z;
     for (int i = 0; i < count; i++)
         items[i].key = along_x ? items[i].place.x : along_y ? items[i].place.y : items[i].place.z;

@@ -75,9 +75,13 @@ local function ahead_of_hip(mark, body)
   return (mark.x + mark.ankle_x - mark.hip_x) * body.way_x + (mark.z + mark.ankle_z - mark.hip_z) * body.way_z
 end
 
+local function travels(leg, body)
+  return body.speed > RESTING_SPEED * leg.length
+end
+
 -- A foot's last stride, or until it has made one, a person's at that speed. A body that rests has none.
 local function likely_stride(leg, foot, body)
-  return body.speed > RESTING_SPEED * leg.length and (foot.stride or USUAL_STRIDE * sqrt(body.speed * leg.length))
+  return travels(leg, body) and (foot.stride or USUAL_STRIDE * sqrt(body.speed * leg.length))
 end
 
 -- On a grade a foot lands uphill of the clip's place, as a climber's does. That brings the lower foot under the hips,
@@ -140,8 +144,7 @@ end
 local function distance_to_land(leg, foot, mark, speed, slowing, body)
   local braking = slowing > 0 and speed * speed / (2 * slowing) or math.huge
   local foreseen, stride = min(braking, speed * FORESIGHT), foot.stride or foot.guess
-  local along, is_travelling =
-    foot.way_x * body.way_x + foot.way_z * body.way_z, body.speed > RESTING_SPEED * leg.length
+  local along, is_travelling = foot.way_x * body.way_x + foot.way_z * body.way_z, travels(leg, body)
   if not stride or foot.is_resting or is_travelling and along < 0 then
     return USUAL_BRAKING * foreseen
   end
@@ -306,7 +309,8 @@ function footing.advance(ground, leg, foot, mark, contact, seconds, body)
   local speed, slack, resting = moved / seconds, foot.planted and HYSTERESIS or 1, RESTING_SPEED * leg.length
   local slowing = foot.slowing + (foot.speed - speed - foot.slowing * seconds) / max(seconds, SMOOTHING)
   local speed_now = max(speed - max(slowing, 0) * seconds / 2, 0) -- `speed` is half a step old
-  local is_loading = foot.planted and body.speed > resting and ahead_of_hip(mark, body) > 0 -- so a rise is a bounce
+  local is_travelling = travels(leg, body)
+  local is_loading = foot.planted and is_travelling and ahead_of_hip(mark, body) > 0 -- so a rise is a bounce
   local is_leaving = speed > resting
     and mark.lift - max(foot.lift, 0) > RISING_SPEED * leg.length * seconds
     and not is_loading
@@ -315,10 +319,10 @@ function footing.advance(ground, leg, foot, mark, contact, seconds, body)
     and speed_now < slowing * MOMENT
     and mark.lift > contact * TOUCHING
   local most = (SLOWEST_CORRECTION * leg.length + CORRECTION * max(speed, foot.speed)) * seconds
-  local is_pushing = foot.planted and body.speed > resting and x * body.way_x + z * body.way_z < 0 and mark.lift <= 0
+  local is_pushing = foot.planted and is_travelling and x * body.way_x + z * body.way_z < 0 and mark.lift <= 0
   local is_down = is_pushing or mark.lift < contact * slack and speed_now < (resting + SLIP * body.speed) * slack
   local is_torn_away = foot.planted and is_overstretched(leg, foot, mark)
-  foot.is_spent = is_torn_away or foot.is_spent and mark.lift < contact and body.speed > resting
+  foot.is_spent = is_torn_away or foot.is_spent and mark.lift < contact and is_travelling
   foot.is_resting = speed < resting and not foot.is_spent
   local bears = is_down and not (is_leaving or is_arriving or foot.is_spent)
   if bears and foot.is_early then -- it is over its foothold already, so the clip's last move would take it past

@@ -54,11 +54,20 @@ function sole.plane(ground, leg, x, z, forward_x, forward_z)
   return height, along * forward_x + across * forward_z, along * forward_z - across * forward_x
 end
 
+-- A search goes outward along the foot, to either side in turn.
+local function try_count(leg, step)
+  return 2 * min(math.ceil(sole.range(leg) / step), MOST_SEARCH_STEPS) + 1
+end
+
+local function try_offset(try, step)
+  return try // 2 * (try % 2 == 0 and -step or step)
+end
+
 -- The nearest place to (x, z) where a foot that is too long for the treads has its arch on one, and no end in a riser.
 local function perch(ground, leg, x, z, forward_x, forward_z)
   local step, tolerance = SEARCH_STEP * leg.length, FLATNESS * leg.length
-  for try = 1, 2 * min(math.ceil(sole.range(leg) / step), MOST_SEARCH_STEPS) + 1 do
-    local along = try // 2 * (try % 2 == 0 and -step or step)
+  for try = 1, try_count(leg, step) do
+    local along = try_offset(try, step)
     local back, middle, front = along + leg.heel - step, along + (leg.heel + leg.ball) / 2, along + leg.tip + step
     local top = ground(x + forward_x * middle, z + forward_z * middle) + tolerance
     if
@@ -75,8 +84,8 @@ end
 function sole.place(ground, leg, x, z, forward_x, forward_z)
   for _, margin in ipairs(MARGINS) do
     local step = min(SEARCH_STEP, margin / 2) * leg.length
-    for try = 1, 2 * min(math.ceil(sole.range(leg) / step), MOST_SEARCH_STEPS) + 1 do
-      local along = try // 2 * (try % 2 == 0 and -step or step)
+    for try = 1, try_count(leg, step) do
+      local along = try_offset(try, step)
       if
         select(3, sole.fit(ground, leg, x + forward_x * along, z + forward_z * along, forward_x, forward_z, margin))
       then
