@@ -7,16 +7,25 @@ function measure.wall()
   return assert(date:read "n")
 end
 
--- The least time that `work` took in `runs` tries, in seconds, by `clock` (os.clock by default).
-function measure.best(runs, work, clock)
-  clock = clock or os.clock
-  local best = math.huge
-  for _ = 1, runs do
+local function sorted_times(runs, work, clock)
+  local times = {}
+  for run = 1, runs do
     local start = clock()
     work()
-    best = math.min(best, clock() - start)
+    times[run] = clock() - start
   end
-  return best
+  table.sort(times)
+  return times
+end
+
+-- The median time that `work` took in an odd number of runs, in seconds, by `clock` (os.clock by default).
+function measure.median(runs, work, clock)
+  return sorted_times(runs, work, clock or os.clock)[(runs + 1) // 2]
+end
+
+-- The least, to set beside a peer that reports its own least.
+function measure.best(runs, work, clock)
+  return sorted_times(runs, work, clock or os.clock)[1]
 end
 
 return measure

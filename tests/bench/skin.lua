@@ -20,7 +20,7 @@ s:skin(sheet, { weights = weights })
 s:apply(crowd.clip(1), 0.7)
 
 local posed, repeats = s:posed_mesh(sheet), 50
-local seconds = measure.best(5, function()
+local seconds = measure.median(5, function()
   for _ = 1, repeats do
     s:posed_mesh(sheet, posed)
   end
