@@ -1,6 +1,6 @@
 # `make` builds build/runtime. `make run` and `make test` first install what is missing.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -75,6 +75,9 @@ $(BUILD)/objects/%.avx2.o: %.c | $(BUILD)/generated/packages-found
 	@mkdir -p $(@D)
 	@echo "  CC  $< (AVX2)"
 	@$(COMPILE) -mavx2 -DKERNEL_AVX2 -o $@ $<
+
+# These hold the version.
+$(patsubst %.c,$(BUILD)/objects/%.o,$(shell grep -l RUNTIME_VERSION $(SOURCES))): Makefile
 
 $(BUILD)/generated/embedded.o: tools/embed $(EMBEDDED) $(BUILD)/generated/file-list | $(BUILD)/generated/packages-found
 	@tools/embed $(EMBEDDED) >$(@:.o=.c)

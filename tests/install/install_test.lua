@@ -4,6 +4,7 @@ local shell = require "shell"
 local test = require "anim.test"
 
 local build = shell.quote(shell.runtime:match "^(.*)/")
+local version = shell.read(shell.root .. "/Makefile"):match "\nVERSION := (%S+)"
 
 local function succeed(folder, commands)
   local result = folder:sh("set -e\n" .. commands)
@@ -31,11 +32,19 @@ end)
 test.case("the .deb holds the program and names the libraries that it loads", function()
   local folder <close> = shell.folder()
   make(folder, "deb")
-  local depends = succeed(folder, ("cp %s/anim-runtime_*.deb a.deb; dpkg-deb --field a.deb Depends"):format(build))
+  succeed(folder, ("cp %s/anim-runtime_%s_*.deb a.deb"):format(build, version))
+  local depends = succeed(folder, "dpkg-deb --field a.deb Depends")
   for _, library in ipairs { "libxml2", "libmeshoptimizer", "libsqlite3", "libinih", "libc6" } do
     shell.contains(depends, library)
   end
   succeed(folder, "dpkg-deb --extract a.deb root; root/usr/bin/runtime new x; root/usr/bin/runtime test x")
+  for _, command in ipairs {
+    "dpkg-deb --field a.deb Version",
+    "root/usr/bin/runtime --version",
+    "zcat root/usr/share/man/man1/runtime.1.gz",
+  } do
+    shell.contains(succeed(folder, command), version)
+  end
 end)
 
 test.case("the source archive has all that the build needs", function()
@@ -43,6 +52,6 @@ test.case("the source archive has all that the build needs", function()
   make(folder, "dist")
   succeed(
     folder,
-    ("tar -xf %s/anim-runtime-*.tar.gz; cd anim-runtime-*; make -n >/dev/null; test -x tools/setup"):format(build)
+    ("tar -xf %s/anim-runtime-%s.tar.gz; cd anim-runtime-*; make -n >/dev/null; test -x tools/setup"):format(build, version)
   )
 end)
