@@ -11,8 +11,8 @@ test.case("the emulated program takes the NEON path", function()
   shell.contains(folder:sh(emulated .. " --version").out, "neon")
 end)
 
-local function compare(folder, script)
-  local arguments = shell.quote(script) .. " --set scene.frame_end=30 -o "
+local function compare(folder, script, last_frame)
+  local arguments = ("%s --set world.floor=0 --set scene.frame_end=%d -o "):format(shell.quote(script), last_frame)
   folder:run(arguments .. "native.bake")
   local result = folder:sh(emulated .. " " .. arguments .. "arm64.bake")
   assert(result.status == 0, result.err)
@@ -20,10 +20,17 @@ local function compare(folder, script)
   test.equal(folder:digest "arm64.bake", folder:digest "native.bake")
 end
 
-for _, scene in ipairs { "tests/arm64/mixed.lua", "scripts/demo.lua" } do
-  test.case(scene .. " has the same digest on arm64", function()
+for _, scene in ipairs {
+  { "tests/arm64/mixed.lua", 30 },
+  { "scripts/demo.lua", 125 }, -- garments, the matcher, feet, ties, and a ragdoll that is powered and then falls
+  { "scripts/ponytail.lua", 20 }, -- rods
+  { "scripts/elephant.lua", 5 }, -- solid jelly
+  { "scripts/tablecloth.lua", 15 }, -- a fabric on a mesh collider
+  { "scripts/pick_up.lua", 45 }, -- whole-body IK
+} do
+  test.case(scene[1] .. " has the same digest on arm64", function()
     local folder <close> = shell.folder()
-    compare(folder, shell.root .. "/" .. scene)
+    compare(folder, shell.root .. "/" .. scene[1], scene[2])
   end)
 end
 
@@ -63,6 +70,6 @@ for _, model in ipairs {
   test.case("a bake of " .. model[1] .. " has the same digest on arm64", function()
     local files = { [model[1]] = model[2], ["play.lua"] = PLAY:format(model[1]), ["fuzz.mtl"] = seed "mtl/mixed.mtl" }
     local folder <close> = shell.folder(files)
-    compare(folder, "play.lua")
+    compare(folder, "play.lua", 30)
   end)
 end
