@@ -1,11 +1,11 @@
--- The demo's scenery: a round island of hills with a track, trees and a flagpole. It never moves, so it is one skeleton
+-- The demo's scenery: a round island of hills with a track, trees and a mast. It never moves, so it is one skeleton
 -- with rigid parts, which a bake stores once.
 local island = {}
 
-local RADIUS, SECTORS, TRACK_WIDTH = 4.3, 96, 0.8
-local HILLS = { { -2.9, -1.2, 0.62, 1.7 }, { 1.7, -2.7, 0.85, 1.9 }, { 1.2, 2.9, 0.3, 1.3 } } -- x, z, height, width
-local TREES = { { -3.5, -1.6, 1.5 }, { -2.5, -2.9, 1.9 }, { 2.2, -3.2, 1.6 }, { 3.2, -2.2, 1.2 }, { 3.8, -0.6, 0.9 } }
-local STONES = { { -3.4, 1.7, 0.2 }, { -3.05, 2.15, 0.12 }, { 3.3, 2, 0.17 }, { -0.2, 0.9, 0.1 }, { -0.6, -3.7, 0.22 } }
+local RADIUS, SECTORS, TRACK_RADIUS, TRACK_WIDTH = 4.3, 96, 2.6, 0.8
+local HILLS = { { -3.2, -1.6, 0.5, 1.9 }, { 1.9, -3, 0.75, 2.1 } } -- x, z, height, width
+local TREES = { { -3.5, -1.6, 1.5 }, { -2.5, -2.9, 1.9 }, { 2.7, -2.8, 1.2 }, { 3.5, -1.7, 1.5 }, { 3.9, -0.3, 1 } }
+local STONES = { { -3.4, 1.7, 0.2 }, { -3.05, 2.15, 0.12 }, { 3.3, 2, 0.17 }, { 0.9, 0.2, 0.1 }, { -0.6, -3.7, 0.22 } }
 
 function island.height(x, z)
   local height = 0.25
@@ -17,6 +17,11 @@ end
 
 function island.point(x, z, above)
   return vec3(x, island.height(x, z) + (above or 0), z)
+end
+
+-- The point of the track at an angle: 0 is toward +Z, and a quarter turn toward +X.
+function island.track(angle)
+  return island.point(TRACK_RADIUS * math.sin(angle), TRACK_RADIUS * math.cos(angle))
 end
 
 -- A surface through rings about the Y axis, from the inside or the top. `place(ring, x, z)` is given a unit direction.
@@ -82,9 +87,15 @@ local function add_collider()
   }
 end
 
--- `track` is the radius of the track, and each of `poles` the top of one.
-function island.build(track, poles)
-  local s, inner, outer = skeleton.new { name = "island" }, track - TRACK_WIDTH / 2, track + TRACK_WIDTH / 2
+local function add_beam(s, from, to)
+  local beam = mesh.capsule { radius = 0.04, length = from:distance(to), color = "#f1ece0" }
+  s:add { offset = (from + to) / 2, rotation = quat.between({ 0, 1, 0 }, to - from), mesh = beam }
+end
+
+-- The mast stands on the lawn, and has an arm to each of `tips`.
+function island.build(tips)
+  local s = skeleton.new { name = "island" }
+  local inner, outer = TRACK_RADIUS - TRACK_WIDTH / 2, TRACK_RADIUS + TRACK_WIDTH / 2
   s:add { name = "lawn", mesh = band(0, inner, "#6cb04e") }
   s:add { name = "track", mesh = band(inner, outer, "#dfc48d") }
   s:add { name = "verge", mesh = band(outer, RADIUS, "#6cb04e") }
@@ -96,10 +107,11 @@ function island.build(track, poles)
     local shape = mesh.sphere { radius = stone[3], color = "#a3a6ad" }
     s:add { offset = island.point(stone[1], stone[2]), scale = { 1.3, 0.75, 1 }, mesh = shape }
   end
-  for _, top in ipairs(poles) do
-    local pole = mesh.capsule { radius = 0.025, length = top.y - 0.1, color = "#f1ece0" }
-    s:add { offset = top - vec3(0, (top.y - 0.1) / 2, 0), mesh = pole }
-    s:add { offset = top + vec3(0, 0.04, 0), mesh = mesh.sphere { radius = 0.055, color = "#f2b632" } }
+  local foot, fork = island.point(0, 1), island.point(0, 1, 3.1)
+  add_beam(s, foot, fork)
+  for _, tip in ipairs(tips) do
+    add_beam(s, fork, tip)
+    s:add { offset = tip, mesh = mesh.sphere { radius = 0.075, color = "#f2b632" } }
   end
   add_collider()
 end

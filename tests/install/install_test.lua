@@ -52,6 +52,9 @@ test.case("the source archive has all that the build needs", function()
   make(folder, "dist")
   succeed(
     folder,
-    ("tar -xf %s/anim-runtime-%s.tar.gz; cd anim-runtime-*; make -n >/dev/null; test -x tools/setup"):format(build, version)
+    ("tar -xf %s/anim-runtime-%s.tar.gz; cd anim-runtime-*; make -n >/dev/null; test -x tools/setup"):format(
+      build,
+      version
+    )
   )
 end)

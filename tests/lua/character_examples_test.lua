@@ -57,3 +57,17 @@ test.case("cape flies behind the runner", function()
   local frames, _ <close> = baked("cape", 60)
   test.equal(item(frames, "cape/points", 60, 15 * 32).z < item(frames, "hero/transform", 60).z - 0.4, true)
 end)
+
+-- From its golden, which tests/golden shows to be current, and which has a frame for each second.
+test.case("the demo's runner gets round the track, and the ball fells her pursuer", function()
+  local frames <close> = bake.open "../golden/demo.golden.bake"
+  local function above_ground(name, second)
+    return item(frames, name .. "/joints", second, HEAD).y - item(frames, name .. "/transform", second).y
+  end
+  assert(above_ground("chaser", 3) > 1.3 and above_ground("chaser", 5) < 0.3 and above_ground("hero", 5) > 1.4)
+  test.near(item(frames, "hero/transform", 5) * vec3(1, 0, 1), 2.6 * vec3(math.sin(0.95), 0, math.cos(0.95)), 0.3)
+  local hook = item(frames, "line/points", 0)
+  local reach = item(frames, "ball/transform", 0):distance(hook)
+  test.near(item(frames, "ball/transform", 5):distance(hook), reach, 0.05)
+  assert(item(frames, "ball/transform", 4).y < item(frames, "ball/transform", 0).y - 0.8, "the ball has not swung")
+end)
