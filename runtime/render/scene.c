@@ -281,12 +281,13 @@ bool scene_add_frame(Scene *scene, const Frame *frame, Error *error)
     }
     if (chose_objects && !chose_3d && !uses_camera)
         flatten_pens(scene, first_pen);
-    /* Scenery has no draw call of its own. Like the floor, it shows wherever there is a 3D picture. */
+    /* Scenery and rigid objects have no draw call. Like the floor, they show wherever there is a 3D picture. */
     for (int i = 0; i < frame->object_count; i++) {
         const FrameObject *object = &frame->objects[i];
         if (object->mesh && object->kind.form == FORM_MESH && is_only_points(object->mesh))
             continue; /* data, such as the slots of particles, until it is drawn */
-        const bool shown = !chose_objects || (chose_3d && object->kind.scenery);
+        const bool shown =
+            !chose_objects || (chose_3d && (object->kind.scenery || object->kind.geometry == GEOMETRY_RIGID));
         if (shown && !scene_add_object(scene, frame, object, error))
             return false;
     }
