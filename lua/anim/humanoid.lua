@@ -16,7 +16,7 @@ local clips = require "anim.internal.humanoid_clips"
 ---@field rotation? QuatLike How it is turned. Default facing +Z.
 ---@field scale? Vec3Like|number Its size, as a factor. Default 1.
 ---@field play? SkeletonClip|false "idle", "walk", "run", "wave" or another clip. Default false, which leaves it in a T.
----@field collide? boolean Whether bodies meet capsules fitted to its bones. Default false.
+---@field collide? boolean|"skin" Whether bodies meet capsules fitted to its bones, or its triangles. Default false.
 ---@field bake? boolean False leaves it out of the bake. Default true.
 ---@field colors? HumanoidColors The colour of each part.
 

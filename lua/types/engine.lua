@@ -4,7 +4,7 @@
 ---@type table<string, any>
 params = {}
 
----@alias Object Skeleton|Body|Mesh|Collider|Springs
+---@alias Object Skeleton|Body|Mesh|Collider|Springs|Rigid|Joint|Ragdoll
 
 ---What the engine calls. Each is optional.
 ---@class Hooks

@@ -14,7 +14,7 @@
 ---@field name? string The animation's name. Default the scene's.
 ---@field loop? boolean Closes a cycle, by ending with the first frame again. Default false.
 ---@field morphs? integer The most morph targets for one mesh, up to 4096. Default 64.
----@field patches? integer The most meshes that a cloth, soft body or mesh is cut into, to stay within 1% of its size. Default 64, or 1 where `morphs` is under 64.
+---@field patches? integer The most meshes that a cloth, soft body or mesh is cut into, to stay within 1% of its size; up to 1024. Default 64, or 1 where `morphs` is under 64.
 
 ---@class Bake
 local Bake = {}

@@ -107,7 +107,7 @@ mesh = {}
 ---@return Mesh
 function mesh.new(options) end
 
----All the meshes of a glTF, GLB, FBX, COLLADA or OBJ file as one, in its rest pose.
+---All the meshes that a glTF, GLB, VRM, FBX, COLLADA or OBJ file shows, as one, in its rest pose.
 ---@param file string|MeshFileOptions Relative to the script.
 ---@param options? MeshLoadOptions
 ---@return Mesh

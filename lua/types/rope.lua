@@ -17,11 +17,11 @@ rope = {}
 ---@field stiffness? number From 0 to 1, where 1 does not stretch. Default 1 for ropes and cloth, 0.5 for blobs and jelly.
 ---@field compliance? number Of each spring, in m/N, in place of `stiffness`. Default none.
 ---@field damping? number The rate at which velocity decays, per second. Default 0.1.
----@field drag? number How much the air moves it, per metre; 0 turns it off. Default 1 for cloth, otherwise 0.
----@field friction? number Its coefficient of friction. Default 0.5.
+---@field drag? number How much the air moves it, per metre; 0 turns it off. Default 1 for cloth and garments, otherwise 0.
+---@field friction? number Its coefficient of friction. Default 0.5; for a garment, 0.2.
 ---@field tear? number|false The strain that breaks a spring. Default `false`.
 ---@field color? ColorLike Its colour in pictures and exports. Default its mesh's, or the renderer's.
----@field contact? Contact What of it collides. Default the world's.
+---@field contact? Contact What of it collides. Default the world's; for a garment, `"surface"`.
 ---@field layer? number Of two tangled bodies, the higher ends outside. Default 0.
 ---@field ignore? string|string[] Shell patterns of the names of objects that it passes through. Default none.
 

@@ -15,7 +15,7 @@ skeleton = {}
 
 ---@class SkeletonOptions
 ---@field name? string Its name in `engine.objects` and in the bake. Default `skeleton1`, `skeleton2`, ...
----@field file? string A glTF, GLB, FBX, COLLADA or BVH file. Without one it starts empty.
+---@field file? string A glTF, GLB, VRM, FBX, COLLADA, BVH or OBJ file. Without one it starts empty.
 ---@field position? Vec3Like Where it stands, in metres. Default the origin.
 ---@field rotation? QuatLike How it is turned. Default not at all.
 ---@field scale? Vec3Like|number Its size, as a factor. Default 1.
@@ -83,7 +83,7 @@ local Skeleton = {}
 ---@return Skeleton
 function skeleton.new(options) end
 
----Makes a skeleton from a glTF, GLB, FBX, COLLADA or BVH file. Every node is a bone.
+---Makes a skeleton from a glTF, GLB, VRM, FBX, COLLADA, BVH or OBJ file. Every node is a bone.
 ---@param file string
 ---@param options? SkeletonOptions
 ---@return Skeleton
@@ -119,7 +119,7 @@ function Skeleton:human_bones(roles) end
 ---@return integer
 function Skeleton:add(options) end
 
----Changes a bone's local pose. What is not given stays as it is.
+---Changes a bone's pose, in its parent's space or the world's. What is not given stays as it is.
 ---@param bone Bone
 ---@param pose BonePose|ClipPose
 function Skeleton:set(bone, pose) end
@@ -241,7 +241,8 @@ function Skeleton:posed_mesh(mesh, into) end
 ---@return vec3 low, vec3 high
 function Skeleton:bounds() end
 
----A new skeleton with the same bones, pose, meshes, clips, springs and settings. Edits to one do not reach the other.
+---A new skeleton with the same bones, pose, meshes, clips, springs, ragdoll and settings, but no garments.
+---Edits to one do not reach the other.
 ---@param options? CloneOptions
 ---@return Skeleton
 function Skeleton:clone(options) end

@@ -65,7 +65,7 @@ function soft.garment(options) end
 ---@return Body
 function soft.blob(options) end
 
----Makes a jelly from any mesh, held up by a hidden centre. A closed one keeps its volume.
+---Makes a jelly from any mesh, held up by a hidden centre, or filled with `solid`. A closed one keeps its volume.
 ---@param options JellyOptions
 ---@return Body
 function soft.jelly(options) end

@@ -56,10 +56,10 @@ function world.collider(options) end
 
 ---@class RaycastOptions
 ---@field distance? number How far the ray goes, in metres. Default no limit.
----@field characters? boolean Whether fitted capsules and colliders on bones count. Default `false`.
+---@field characters? boolean Whether skins, fitted capsules, ragdolls and colliders on bones count. Default `false`.
 ---@field object? boolean Whether it also returns what it hit. Default `false`.
 
----Where a ray first enters a collider or the floor; `nil` where it meets none.
+---Where a ray first enters a collider, a rigid body or the floor; `nil` where it meets none.
 ---@param origin Vec3Like
 ---@param direction Vec3Like Of any length but none.
 ---@param options? RaycastOptions
@@ -73,5 +73,5 @@ function world.raycast(origin, direction, options) end
 ---@param seconds? number Only outside a step. Default one step's time.
 function world.step(seconds) end
 
----Frees every body and collider, and restores the scene's settings.
+---Frees every soft and rigid body, joint and collider, and restores the scene's settings.
 function world.reset() end

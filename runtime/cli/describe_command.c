@@ -68,7 +68,8 @@ static void write_man_page(const Command *const *commands, Buffer *out)
     write_man_options(out, &common_options);
     buffer_print(
         out,
-        ".SH EXIT STATUS\n.TP\n%d\nDone, or the bakes are equal.\n.TP\n%d\nThe bakes differ, or a test failed.\n"
+        ".SH EXIT STATUS\n.TP\n%d\nDone, or the bakes are equal.\n.TP\n%d\n"
+        "The bakes differ, a test or a take failed, or a clip is past a limit of check.\n"
         ".TP\n%d\nBad usage, bad input, an error in a script, or nothing to compare or test.\n"
         ".TP\n%d\nInterrupted.\n"
         ".SH SEE ALSO\nUnder the prefix of the installation, the manual is in \\fIshare/doc/anim\\-runtime\\fR,\n"

@@ -66,6 +66,6 @@ void command_write_help(const Command *const *commands, const Command *command, 
     write_options(out, command->options);
     write_options(out, &common_options);
     if (whole)
-        buffer_print(
-            out, "\nExit status: 0 done or equal; 1 bakes differ, or a test failed; 2 an error; 130 interrupted.\n");
+        buffer_print(out, "\nExit status: 0 done; 1 a difference, or a failed test, take or check; 2 an error; "
+                          "130 interrupted.\n");
 }

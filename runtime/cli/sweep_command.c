@@ -192,7 +192,7 @@ static ExitStatus run_sweep(const Invocation *invocation, Error *error)
 
 const Command sweep_command = {
     .name = "sweep",
-    .operands = "SCENE [-- SBATCH_OPTION...]",
+    .operands = "SCENE",
     .fewest_operands = 1,
     .most_operands = -1,
     .summary = "bake every variant of a scene's [sweep], here or on Slurm",

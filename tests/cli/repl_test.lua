@@ -144,6 +144,14 @@ test.case("reload reads the files again and returns to the frame; a broken edit 
   shell.contains(result.err, "a.lua:1:")
 end)
 
+test.case("help with no argument lists every module", function()
+  local folder <close> = shell.folder()
+  local listed = piped(folder, "repl", "help()").out:match "Modules:([^\n]*)" .. " "
+  for name in ("engine skeleton clip ik mesh soft rope rigid world draw bake vec3 quat mat4"):gmatch "%S+" do
+    shell.contains(listed, " " .. name .. " ")
+  end
+end)
+
 test.case("help describes modules, functions, objects and names", function()
   local folder <close> = shell.folder(FILES)
   for question, answer in pairs {

@@ -116,7 +116,7 @@ end)
 test.case("every command has help", function()
   local folder <close> = shell.folder()
   local overview = folder:run("--help").out
-  for command in ("repl info dump diff test verify export render sweep new"):gmatch "%S+" do
+  for command in ("repl info dump diff test verify export render retarget check sweep new"):gmatch "%S+" do
     shell.contains(overview, "\n  " .. command .. " ")
     shell.contains(folder:run(command .. " --help").out, "Usage: runtime " .. command)
   end

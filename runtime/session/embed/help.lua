@@ -13,7 +13,7 @@ The scene's objects and the scripts' globals are here under their names.
   engine.reload()                                      read the files again
   help(rope)   help(rope.new)   help("world.floor")    describe a module, a value or a name
 
-Modules: engine skeleton clip ik mesh soft rope world draw bake vec3 quat mat4 params]]
+Modules: engine skeleton clip ik mesh soft rope rigid world draw bake vec3 quat mat4 params]]
 
 ---@class HelpEntry
 ---@field title string
