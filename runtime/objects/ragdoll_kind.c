@@ -4,6 +4,7 @@
 #include "core/limit.h"
 #include "core/memory.h"
 #include "engine/world.h"
+#include "objects/skeleton_driver.h"
 #include "objects/skeleton_kind.h"
 #include "objects/skin.h"
 #include "sim/rigid/ragdoll_fit.h"
@@ -224,16 +225,6 @@ static void carry(Object *object, const Jump *jump)
     ragdoll_carry(ragdoll_object_ragdoll(object), jump_pose(jump));
 }
 
-static bool clone_with(Object *object, const Object *original, Object *clone, Error *error)
-{
-    if (ragdoll_object_skeleton(object) != original)
-        return true;
-    RagdollOptions definition = defaults;
-    describe(object, &definition);
-    definition.skeleton = value_reference(REFERENCE_OBJECT, clone);
-    return stage_create(clone->stage, &ragdoll_kind, &definition, &(OptionContext){.subject = "clone"}, error) != NULL;
-}
-
 /* A skeleton that collides has shapes of its own. */
 static ObstacleClass obstacle_class(const Object *object)
 {
@@ -279,7 +270,7 @@ const Kind ragdoll_kind = {
     .join_world = join_world,
     .read_result = read_result,
     .carry = carry,
-    .clone_with = clone_with,
+    .clone_with = skeleton_driver_clone_with,
     .obstacle_class = obstacle_class,
     .visit_obstacles = visit_obstacles,
     .archive = archive,

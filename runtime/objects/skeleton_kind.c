@@ -18,7 +18,8 @@ typedef struct SkeletonDefinition {
 } SkeletonDefinition;
 
 static const Option skeleton_rows[] = {
-    OPTION(SkeletonDefinition, file, PATH, "a glTF, GLB, VRM, FBX, COLLADA, BVH or OBJ file; without one it starts empty"),
+    OPTION(SkeletonDefinition, file, PATH,
+           "a glTF, GLB, VRM, FBX, COLLADA, BVH or OBJ file; without one it starts empty"),
     OPTION_NAMED("position", SkeletonDefinition, placement.translation, VEC3, "where it stands, in metres",
                  .flags = OPTION_WRITABLE),
     OPTION_NAMED("rotation", SkeletonDefinition, placement.rotation, QUAT, "how it is turned",

@@ -7,6 +7,7 @@
 #include "engine/world.h"
 #include "objects/capsules.h"
 #include "objects/ragdoll_kind.h"
+#include "objects/skeleton_driver.h"
 #include "objects/skeleton_object.h"
 #include "sim/spring_bones.h"
 
@@ -159,16 +160,6 @@ static void carry(Object *object, const Jump *jump)
     spring_bones_carry(&((SpringsObject *)object)->bones, jump_pose(jump));
 }
 
-static bool clone_with(Object *object, const Object *original, Object *clone, Error *error)
-{
-    if (springs_object_skeleton(object) != original)
-        return true;
-    SpringsDefinition definition = defaults;
-    describe(object, &definition);
-    definition.skeleton = value_reference(REFERENCE_OBJECT, clone);
-    return stage_create(clone->stage, &springs_kind, &definition, &(OptionContext){.subject = "clone"}, error) != NULL;
-}
-
 /* The capsule that the bones grow from yields to their input pose: an ear may lie within the head's. */
 static bool yield_to_pose(const SpringsObject *self, Collider *capsule)
 {
@@ -295,6 +286,6 @@ const Kind springs_kind = {
     .rank = rank,
     .follow = follow,
     .carry = carry,
-    .clone_with = clone_with,
+    .clone_with = skeleton_driver_clone_with,
     .archive = archive,
 };

@@ -180,11 +180,6 @@ static inline Vec3 divide_by_pivots(const Symmetric *factors, Vec3 v)
     return (Vec3){v.x * factors->xx, v.y * factors->yy, v.z * factors->zz};
 }
 
-static inline Vec3 block_apply(const MatrixBlock *block, Vec3 v)
-{
-    return (Vec3){vec3_dot(block->rows[0], v), vec3_dot(block->rows[1], v), vec3_dot(block->rows[2], v)};
-}
-
 /* Returns the next node's updates. */
 static const int *eliminate_node(BlockMatrix *matrix, MatrixNode *node, const int *updates)
 {

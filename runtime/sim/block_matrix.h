@@ -9,6 +9,11 @@ typedef struct MatrixBlock {
     Vec3 rows[3];
 } MatrixBlock;
 
+static inline Vec3 block_apply(const MatrixBlock *block, Vec3 v)
+{
+    return (Vec3){vec3_dot(block->rows[0], v), vec3_dot(block->rows[1], v), vec3_dot(block->rows[2], v)};
+}
+
 /* Two nodes with a block between them. */
 typedef struct NodePair {
     int a, b;

@@ -4,6 +4,7 @@
  *
  * Stiffnesses and forces are scaled as compliance.h has it: a force is how far it moves the mean particle. */
 #include "core/band_matrix.h"
+#include "sim/block_matrix.h"
 #include "sim/compliance.h"
 #include "sim/rod.h"
 
@@ -31,35 +32,27 @@ typedef struct RodPlan {
     int64_t substep; /* the one under way */
 } RodPlan;
 
-typedef struct Block {
-    Vec3 rows[3];
-} Block;
-
-static Block block_diagonal(double value)
+static MatrixBlock block_diagonal(double value)
 {
-    return (Block){{{value, 0, 0}, {0, value, 0}, {0, 0, value}}};
+    return (MatrixBlock){{{value, 0, 0}, {0, value, 0}, {0, 0, value}}};
 }
 
 /* block + factor * v v^T */
-static inline Block block_add_outer(Block block, Vec3 v, double factor)
+static inline MatrixBlock block_add_outer(MatrixBlock block, Vec3 v, double factor)
 {
-    return (Block){{vec3_add_scaled(block.rows[0], v, factor * v.x), vec3_add_scaled(block.rows[1], v, factor * v.y),
-                    vec3_add_scaled(block.rows[2], v, factor * v.z)}};
+    return (MatrixBlock){{vec3_add_scaled(block.rows[0], v, factor * v.x),
+                          vec3_add_scaled(block.rows[1], v, factor * v.y),
+                          vec3_add_scaled(block.rows[2], v, factor * v.z)}};
 }
 
 /* What takes u to v x u. */
-static Block block_cross(Vec3 v)
+static MatrixBlock block_cross(Vec3 v)
 {
-    return (Block){{{0, -v.z, v.y}, {v.z, 0, -v.x}, {-v.y, v.x, 0}}};
-}
-
-static Vec3 block_apply(const Block *block, Vec3 v)
-{
-    return (Vec3){vec3_dot(block->rows[0], v), vec3_dot(block->rows[1], v), vec3_dot(block->rows[2], v)};
+    return (MatrixBlock){{{0, -v.z, v.y}, {v.z, 0, -v.x}, {-v.y, v.x, 0}}};
 }
 
 /* To three rows, `offset` columns past their diagonal. */
-static inline void add_block(BandRow *rows, int offset, const Block *block, double factor)
+static inline void add_block(BandRow *rows, int offset, const MatrixBlock *block, double factor)
 {
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
@@ -220,10 +213,10 @@ static void add_link(const SoftBody *body, const RodPlan *plan, int link)
     work->steadying = geometric_stiffness(plan, work, node);
     const double pull = (vec3_length(node->force) - vec3_length(vec3_reject(node->force, axis))) * plan->force_scale;
     const double swing = plan->rigid * lever * lever;
-    const Block moves = block_add_outer(block_diagonal(plan->rigid), axis, work->stretch - plan->rigid);
-    const Block turns = block_add_outer(block_diagonal(swing + work->steadying), axis,
-                                        (ROD_ROUNDING - 1) * (swing + pull * fabs(lever)));
-    const Block both = block_cross(vec3_scale(axis, -plan->rigid * lever));
+    const MatrixBlock moves = block_add_outer(block_diagonal(plan->rigid), axis, work->stretch - plan->rigid);
+    const MatrixBlock turns = block_add_outer(block_diagonal(swing + work->steadying), axis,
+                                              (ROD_ROUNDING - 1) * (swing + pull * fabs(lever)));
+    const MatrixBlock both = block_cross(vec3_scale(axis, -plan->rigid * lever));
     add_block(rows, 0, &moves, 1);
     add_block(rows, NODE_ROWS, &moves, -1);
     add_block(rows + NODE_ROWS, 0, &moves, 1);
@@ -234,12 +227,12 @@ static void add_link(const SoftBody *body, const RodPlan *plan, int link)
 
 /* Of half of each link from `first` to `last`, in series: the inverse of the sum of their compliances, by the formula
  * of Sherman and Morrison. */
-static Block joint_stiffness(const RodPlan *plan, int first, int last)
+static MatrixBlock joint_stiffness(const RodPlan *plan, int first, int last)
 {
     double length = 0;
     for (int link = first; link <= last; link++)
         length += plan->work[link].rest / 2;
-    Block stiffness = block_diagonal(1 / (plan->bend * length));
+    MatrixBlock stiffness = block_diagonal(1 / (plan->bend * length));
     for (int link = first; link <= last; link++) {
         const double extra = (plan->twist - plan->bend) * plan->work[link].rest / 2;
         const Vec3 axis = plan->work[link].axis, image = block_apply(&stiffness, axis);
@@ -272,7 +265,7 @@ static JointSide clamp_side(const RodPlan *plan, const Pin *pin)
 static void add_joint(SoftBody *body, const RodPlan *plan, int point, int first, int last, JointSide other)
 {
     const JointSide own = link_side(body, plan, first, point);
-    const Block stiffness = joint_stiffness(plan, first, last);
+    const MatrixBlock stiffness = joint_stiffness(plan, first, last);
     const Vec3 strain = quat_log(quat_mul(other.orientation, quat_conjugate(own.orientation)));
     const Vec3 moment =
         block_apply(&stiffness, vec3_add_scaled(strain, vec3_sub(other.spin, own.spin), body->material.viscosity));

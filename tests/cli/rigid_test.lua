@@ -98,7 +98,8 @@ end)
 
 test.case("a rigid body, which has no draw call, shows beside what view draws", function()
   local script = 'local line = rope.new {} rigid.new { shape = "box", position = { -1, 0.5, 0 } }'
-  local folder <close> = shell.folder { ["all.lua"] = script, ["drawn.lua"] = script .. " function view() line:draw() end" }
+  local folder <close> =
+    shell.folder { ["all.lua"] = script, ["drawn.lua"] = script .. " function view() line:draw() end" }
   for _, name in ipairs { "all", "drawn" } do
     folder:run(("%s.lua --set scene.frame_end=0"):format(name))
     folder:run(("render %s.bake --size 64x36 -o %s.png"):format(name, name))

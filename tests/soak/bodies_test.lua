@@ -1,14 +1,7 @@
+local chance = require "chance"
 local test = require "anim.test"
 
-local random = math.random
-
-local function between(low, high)
-  return low * (high / low) ^ random()
-end
-
-local function pick(...)
-  return (select(random(select("#", ...)), ...))
-end
+local random, between, pick = math.random, chance.between, chance.pick
 
 local function place(size)
   return vec3(random() - 0.5, random() - 0.5, random() - 0.5) * (2 * size)

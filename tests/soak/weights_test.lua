@@ -1,16 +1,9 @@
 -- Random ropes, cloth and rigid bodies, tied at random. WEIGHT_TRIALS raises the count.
+local chance = require "chance"
 local test = require "anim.test"
 
-local random = math.random
+local random, between, pick = math.random, chance.between, chance.pick
 local TRIALS = tonumber(os.getenv "WEIGHT_TRIALS" or 25)
-
-local function between(low, high)
-  return low * (high / low) ^ random()
-end
-
-local function pick(...)
-  return (select(random(select("#", ...)), ...))
-end
 
 local function place()
   return vec3(random() - 0.5, random() + 1, random() - 0.5)

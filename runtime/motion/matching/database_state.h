@@ -72,6 +72,11 @@ typedef struct Playhead {
     double fraction;
 } Playhead;
 
+static inline bool playhead_is_idle(Playhead head, const MotionDatabase *database)
+{
+    return database->frames[head.frame].clip == database->idle;
+}
+
 static inline const MotionClip *motion_database_clip(const MotionDatabase *database, int frame)
 {
     return &database->clips[database->frames[frame].clip];

@@ -41,11 +41,6 @@ static double leg_length(const Matcher *matcher)
     return matcher->database->character->leg_length;
 }
 
-static bool is_idle(const Matcher *matcher)
-{
-    return matcher->database->frames[matcher->now.head.frame].clip == matcher->database->idle;
-}
-
 static Gait gait_of(const Matcher *matcher)
 {
     return (Gait){matcher->database, matcher->now.head, matcher->now.rate, &matcher->trajectory,
@@ -241,13 +236,14 @@ static void search(Matcher *matcher, bool must_leave)
     const int frame = matcher->now.head.frame, idle = database->clips[database->idle].first;
     const GroundPose root = trajectory_pose(&matcher->trajectory, 0);
     if (has_stopped(matcher, root)) {
-        if (!is_idle(matcher) || must_leave)
+        if (!playhead_is_idle(matcher->now.head, matcher->database) || must_leave)
             jump(matcher, idle);
         return;
     }
     const MotionClip *clip = motion_database_clip(database, frame);
-    const int near = is_idle(matcher) ? database->frame_count
-                                      : (int)fmin(SAME_MOMENT / clip->step, (clip->last - clip->first) / 2.0);
+    const int near = playhead_is_idle(matcher->now.head, matcher->database)
+                         ? database->frame_count
+                         : (int)fmin(SAME_MOMENT / clip->step, (clip->last - clip->first) / 2.0);
     FeatureQuery query = {database->index.features[frame], INFINITY, TAG_ENTRY, int_max(frame - near, clip->first),
                           int_min(frame + near, clip->last)};
     describe(matcher, root, &query.features);

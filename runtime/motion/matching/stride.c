@@ -53,24 +53,22 @@ void stride_jump(Foot feet[HUMAN_SIDE_COUNT], const MotionDatabase *database, Pl
     }
 }
 
-static bool is_idle(const Gait *gait)
-{
-    return gait->database->frames[gait->head.frame].clip == gait->database->idle;
-}
-
 /* Until the clip lifts or lands the foot. */
 static double clip_wait(const Gait *gait, int side)
 {
     const double step = motion_database_clip(gait->database, gait->head.frame)->step;
-    return is_idle(gait) ? INFINITY : (clip_foot(gait, side)->wait - gait->head.fraction * step) / gait->rate;
+    return playhead_is_idle(gait->head, gait->database)
+               ? INFINITY
+               : (clip_foot(gait, side)->wait - gait->head.fraction * step) / gait->rate;
 }
 
 /* Over 1, the foot should step. */
 static double strain(const Foot *foot, const Gait *gait)
 {
     const double distance = vec3_length(on_ground(foot->offset)) / gait->database->character->leg_length;
-    return is_idle(gait) ? fmax(distance / STANDING_REACH, fabs(foot->yaw) / STANDING_TWIST)
-                         : fmax(distance / MOVING_REACH, fabs(foot->yaw) / MOVING_TWIST);
+    return playhead_is_idle(gait->head, gait->database)
+               ? fmax(distance / STANDING_REACH, fabs(foot->yaw) / STANDING_TWIST)
+               : fmax(distance / MOVING_REACH, fabs(foot->yaw) / MOVING_TWIST);
 }
 
 static void lift(Foot *foot, double seconds, double arc)
@@ -104,10 +102,11 @@ typedef struct Forecast {
 static Forecast forecast(const Foot *foot, int side, const Gait *gait)
 {
     const FootFrame *own = clip_foot(gait, side);
-    if (own->footfall < 0 || (own->rests && !is_idle(gait) && foot->arc > 0))
+    if (own->footfall < 0 || (own->rests && !playhead_is_idle(gait->head, gait->database) && foot->arc > 0))
         return (Forecast){0};
     const Footfall *footfall = &gait->database->footfalls[own->footfall];
-    const double to_middle = is_idle(gait) ? OWN_STEP_LEAD : footfall->to_middle / gait->rate;
+    const double to_middle =
+        playhead_is_idle(gait->head, gait->database) ? OWN_STEP_LEAD : footfall->to_middle / gait->rate;
     const double wait = fmax(foot->left, 0);
     return (Forecast){footfall, trajectory_pose(gait->trajectory, wait),
                       trajectory_pose(gait->trajectory, wait + to_middle), to_middle};
@@ -185,8 +184,8 @@ bool stride_is_landing(const Foot feet[HUMAN_SIDE_COUNT])
 
 bool stride_is_settled(const Foot feet[HUMAN_SIDE_COUNT], const Gait *gait)
 {
-    return is_idle(gait) && feet[HUMAN_LEFT].is_planted && feet[HUMAN_RIGHT].is_planted &&
-           fmax(strain(&feet[HUMAN_LEFT], gait), strain(&feet[HUMAN_RIGHT], gait)) <= 1;
+    return playhead_is_idle(gait->head, gait->database) && feet[HUMAN_LEFT].is_planted &&
+           feet[HUMAN_RIGHT].is_planted && fmax(strain(&feet[HUMAN_LEFT], gait), strain(&feet[HUMAN_RIGHT], gait)) <= 1;
 }
 
 Footprint stride_footprint(const Foot *foot, int side, const Gait *gait)
@@ -203,5 +202,5 @@ Footprint stride_footprint(const Foot *foot, int side, const Gait *gait)
     Vec3 ankle = ground_pose_point(middle, ahead.footfall->at_middle);
     ankle.y = foot->flat_ankle.y;
     return (Footprint){ankle, angle_wrap(middle.heading + ahead.footfall->heading), fmax(foot->left, 0),
-                       is_idle(gait) ? INFINITY : ahead.footfall->duration / gait->rate};
+                       playhead_is_idle(gait->head, gait->database) ? INFINITY : ahead.footfall->duration / gait->rate};
 }
