@@ -13,6 +13,7 @@ typedef struct ColliderBlock {
     Lanes depth;  /* the most that a point can be inside */
     Lanes speed;  /* the most of any point of the shape; infinite where it has no bounds */
     Lanes velocity[3], spin[3];
+    Lanes turning; /* the length of `spin` */
     Lanes friction;
     const Collider *colliders[LANE_COUNT];
 
@@ -21,5 +22,7 @@ typedef struct ColliderBlock {
     Lanes axes[3][3]; /* [axis of the shape][component] */
     Lanes low[3], high[3];
 
-    unsigned hits; /* for the run: the lanes whose bounds it overlaps */
+    /* For the batch: which runs overlap which lanes' bounds. */
+    uint32_t hits[2];   /* for the lower four lanes and the upper, four bits a run */
+    unsigned hit_lanes; /* by any run */
 } ColliderBlock;

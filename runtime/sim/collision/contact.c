@@ -63,7 +63,8 @@ static Vec3 start_about(const Collider *collider, Vec3 origin)
 static void put_collider(ColliderBlock *block, int lane, const Collider *collider, const ContactBody *body)
 {
     const Shape *shape = &collider->shape;
-    const double speed = vec3_length(collider->velocity) + vec3_length(collider->spin) * vec3_length(shape->half_size);
+    const double turning = vec3_length(collider->spin);
+    const double speed = vec3_length(collider->velocity) + turning * vec3_length(shape->half_size);
     put_vector(block->from, lane, start_about(collider, body->origin));
     put_vector(block->travel, lane, vec3_sub(collider->to.position, collider->from.position));
     put_rotation(block->rotation_from, lane, collider->from.rotation);
@@ -71,6 +72,7 @@ static void put_collider(ColliderBlock *block, int lane, const Collider *collide
     put_vector(block->half_size, lane, shape->half_size);
     put_vector(block->velocity, lane, collider->velocity);
     put_vector(block->spin, lane, collider->spin);
+    block->turning[lane] = (float)turning;
     block->radius[lane] = (float)(shape->radius + body->radius);
     const double thinnest = fmin(shape->half_size.x, fmin(shape->half_size.y, shape->half_size.z));
     block->depth[lane] = shape_is_bounded(shape) ? block->radius[lane] + (float)thinnest : INFINITY;

@@ -12,8 +12,8 @@
 
 #include <stdint.h>
 
-/* Points are culled against colliders this many blocks at a time. */
-enum { CONTACT_RUN = 4 };
+/* Points are culled against colliders in runs of this many blocks, and solved in batches of this many runs. */
+enum { CONTACT_RUN = 4, CONTACT_BATCH = 8 };
 
 /* What contact needs to know of a body. At the end of a substep, each of its points began that at its position less
  * its velocity times the substep's length. Those that are not free are left alone. */

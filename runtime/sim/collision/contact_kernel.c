@@ -1,5 +1,6 @@
 /* Contact for one substep. Colliders are placed eight at a time; each run of points is bounded and tried against eight
- * colliders' bounds at a time; and what is left goes eight points at a time. */
+ * colliders' bounds at a time; and what is left goes eight points at a time. A collider takes a whole batch of runs
+ * through each stage in turn: the stages are long chains of roots and quotients, and only short loops overlap them. */
 #include "core/lanes_shuffle.h"
 #include "sim/collision/contact.h"
 #include "sim/collision/shape_distance.h"
@@ -17,19 +18,28 @@ typedef struct Leeway {
     Lanes left_below; /* how much deeper they are left alone */
 } Leeway;
 
-/* A run of points in a substep. */
-typedef struct Run {
-    Leeway leeway[CONTACT_RUN]; /* by block, found on its first contact */
-    Lanes longest_tie;          /* that can have any */
-    bool has_leeway[CONTACT_RUN];
-    const ContactBody *points;
-    const ColliderBlock *blocks; /* with their hits */
-    int block_count;
-    int first, end;
+/* A bit for each block of a batch. */
+typedef uint32_t BlockSet;
+
+enum { BATCH_BLOCKS = CONTACT_BATCH * CONTACT_RUN };
+_Static_assert(CONTACT_BATCH == 8 && CONTACT_RUN == 4, "a run is four bits of a BlockSet and of ColliderBlock.hits");
+
+/* Some runs of points in a substep. Its blocks are counted from its first. */
+typedef struct Batch {
+    Leeway leeway[BATCH_BLOCKS]; /* found on a block's first contact */
+    Lanes longest_tie;           /* that can have any */
+    const Contacts *contacts;
+    ParticleBlock *points;
+    const TetherBlock *tethers;  /* or NULL */
+    float travel[CONTACT_BATCH]; /* by run */
+    float most_travel;
     float seconds;
-    float travel;
-    unsigned shoved; /* not 0 once a point has been, in this round */
-} Run;
+    BlockSet has_leeway;
+
+    /* In this round. */
+    uint8_t pushed[BATCH_BLOCKS]; /* a bit for each point that has been pushed far */
+    BlockSet moved, unsettled;
+} Batch;
 
 /* The least lane of each of eight vectors, by folding pairs together. */
 LANES_INLINE Lanes fold_within_halves(Lanes a, Lanes b)
@@ -67,6 +77,7 @@ LANES_INLINE Bounds bound_points(const ContactBody *points, int first, int end, 
 static void place_block(ColliderBlock *block, Substep substep)
 {
     Lanes q[4];
+#pragma GCC unroll 4
     for (int i = 0; i < 4; i++)
         q[i] = block->rotation_from[i] + (block->rotation_to[i] - block->rotation_from[i]) * substep.fraction;
     const Lanes x = q[0], y = q[1], z = q[2], w = q[3], s = 2 / (x * x + y * y + z * z + w * w);
@@ -76,8 +87,10 @@ static void place_block(ColliderBlock *block, Substep substep)
         {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)},
     };
     const Lanes margin = block->radius + block->speed * substep.seconds;
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         Lanes extent = margin;
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
             block->axes[axis][i] = axes[axis][i];
             extent += lanes_abs(axes[axis][i]) * block->half_size[axis];
@@ -97,6 +110,7 @@ static void place_blocks(Contacts *contacts, Substep substep)
 LANES_INLINE bool region_holds(const Contacts *contacts, const Bounds *bounds)
 {
     bool holds = true;
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         holds &= bounds->low[axis] >= contacts->low[axis] && bounds->high[axis] <= contacts->high[axis];
     return holds;
@@ -118,37 +132,63 @@ static void widen_region(Contacts *contacts, const ContactBody *points, int firs
     place_blocks(contacts, substep);
 }
 
-LANES_INLINE bool find_hits(Contacts *contacts, const Bounds *bounds)
+/* Every block of the runs that any of these is in. */
+LANES_INLINE BlockSet whole_runs(BlockSet blocks)
+{
+    blocks |= blocks >> 1;
+    return ((blocks | blocks >> 2) & 0x11111111U) * 0xF;
+}
+
+/* The blocks of the runs that overlap a collider's bounds. */
+LANES_INLINE BlockSet blocks_hit(const ColliderBlock *block, int lane)
+{
+    return (block->hits[lane / CONTACT_RUN] >> lane % CONTACT_RUN & 0x11111111U) * 0xF;
+}
+
+LANES_INLINE bool find_hits(Contacts *contacts, const Bounds *runs, int run_count)
 {
     unsigned any = 0;
     for (int i = 0; i < lanes_needed(contacts->near_count); i++) {
         ColliderBlock *block = &contacts->blocks[i];
-        LaneMask overlap = ~(LaneMask){0};
-        for (int axis = 0; axis < 3; axis++)
-            overlap &= lanes_less(block->low[axis], lanes_splat(bounds->high[axis])) &
-                       lanes_less(lanes_splat(bounds->low[axis]), block->high[axis]);
-        any |= block->hits = lanes_bits(overlap);
+        uint32_t lower = 0, upper = 0, lanes = 0;
+        for (int run = run_count - 1; run >= 0; run--) {
+            LaneMask overlap = ~(LaneMask){0};
+#pragma GCC unroll 3
+            for (int axis = 0; axis < 3; axis++)
+                overlap &= lanes_less(block->low[axis], lanes_splat(runs[run].high[axis])) &
+                           lanes_less(lanes_splat(runs[run].low[axis]), block->high[axis]);
+            const unsigned bits = lanes_bits(overlap);
+            lower = lower << CONTACT_RUN | (bits & 0xF);
+            upper = upper << CONTACT_RUN | bits >> CONTACT_RUN;
+            lanes |= bits;
+        }
+        block->hits[0] = lower;
+        block->hits[1] = upper;
+        any |= block->hit_lanes = lanes;
     }
     return any != 0;
 }
 
 /* How deep in any collider a block's points may stay, for being tied to a pin that is buried. It is one depth for all
  * colliders, since where they overlap, the way out of one leads into another. */
-static void find_leeway(Run *run, int i)
+static void find_leeway(Batch *batch, int i)
 {
-    const Lanes reach = run->points->tethers[i].reach;
+    const Contacts *contacts = batch->contacts;
+    const Lanes reach = batch->tethers[i].reach;
     Lanes3 pins = lanes3_splat(0, 0, 0);
     Lanes burial = lanes_splat(0);
     bool has_pins = false;
-    for (const ColliderBlock *block = run->blocks; block < run->blocks + run->block_count; block++) {
-        for (unsigned hits = block->hits; hits; hits &= hits - 1) {
+    const ColliderBlock *end = contacts->blocks + lanes_needed(contacts->near_count);
+    for (const ColliderBlock *block = contacts->blocks; block < end; block++) {
+        for (unsigned hits = block->hit_lanes; hits; hits &= hits - 1) {
             const int lane = __builtin_ctz(hits);
-            const ShapeType type = block->colliders[lane]->shape.type;
-            if (!lanes_bits(lanes_less(reach, lanes_splat(WAY_THROUGH * block->depth[lane]))))
+            if (!(blocks_hit(block, lane) >> i & 1) ||
+                !lanes_bits(lanes_less(reach, lanes_splat(WAY_THROUGH * block->depth[lane]))))
                 continue;
             if (!has_pins)
-                pins = quads_to_lanes3(quads_gather(run->points->anchors, run->points->tethers[i].anchors));
+                pins = quads_to_lanes3(quads_gather(contacts->body.anchors, batch->tethers[i].anchors));
             has_pins = true;
+            const ShapeType type = block->colliders[lane]->shape.type;
             const PlacedShape shape = placed_shape(block, lane);
             const Lanes3 offset = lanes3_sub(pins, shape.position);
             if (lanes_bits(shape_is_near(type, &shape, offset, lanes_splat(0))))
@@ -156,9 +196,9 @@ static void find_leeway(Run *run, int i)
         }
     }
     const LaneMask may_thread = lanes_less(reach, WAY_THROUGH * burial);
-    run->leeway[i - run->first] = (Leeway){lanes_max(WAY_OUT * burial - reach, lanes_splat(0)),
-                                           lanes_select(may_thread, WELL_INSIDE * burial, lanes_splat(INFINITY))};
-    run->has_leeway[i - run->first] = true;
+    batch->leeway[i] = (Leeway){lanes_max(WAY_OUT * burial - reach, lanes_splat(0)),
+                                lanes_select(may_thread, WELL_INSIDE * burial, lanes_splat(INFINITY))};
+    batch->has_leeway |= 1U << i;
 }
 
 typedef struct Response {
@@ -191,92 +231,195 @@ LANES_INLINE void apply(ParticleBlock *particles, LaneMask touching, const Respo
     particles->velocity = add_where(touching, particles->velocity, response->velocity);
 }
 
-/* A run against one collider. Returns a bit for each point that was pushed far. */
-LANES_INLINE uint32_t collide_shape(ShapeType type, Run *run, const ColliderBlock *block, int lane)
+LANES_INLINE bool has_bounds(ShapeType type)
 {
-    const ContactBody *points = run->points;
+    return type != SHAPE_PLANE && type != SHAPE_HEIGHTFIELD;
+}
+
+/* How near a shape a point must be to count, in a run that moved by `travel`. */
+LANES_INLINE float margin_of(ShapeType type, const Batch *batch, float travel, const ColliderBlock *block, int lane)
+{
+    return travel * ROOT_THREE + (has_bounds(type) ? block->speed[lane] * batch->seconds : 0);
+}
+
+/* Those of the blocks that a capsule may push. A point that is pushed has ended behind a plane that touches the capsule
+ * beside where it began. So after a move of m past one of radius r, it is within sqrt(r r + m m) of the axis: a far
+ * thinner shell than the margin makes. The square of m is at most twice those of the point's and the surface's moves.
+ */
+LANES_INLINE BlockSet cull_by_capsule(const Batch *batch, BlockSet blocks, const ColliderBlock *block, int lane)
+{
     const PlacedShape shape = placed_shape(block, lane);
-    const bool is_bounded = type != SHAPE_PLANE && type != SHAPE_HEIGHTFIELD;
-    const Lanes margin = lanes_splat(run->travel * ROOT_THREE + (is_bounded ? block->speed[lane] * run->seconds : 0));
-    uint32_t pushed = 0;
-    for (int i = run->first; i < run->end; i++) {
-        const Lanes3 offset = lanes3_sub(points->blocks[i].position, shape.position);
-        LaneMask near = shape_is_near(type, &shape, offset, margin) & block_is_free(&points->blocks[i]);
-        if (!lanes_bits(near))
-            continue;
-        const bool is_tied = points->tethers && lanes_bits(lanes_less(points->tethers[i].reach, run->longest_tie));
-        if (is_tied && !run->has_leeway[i - run->first])
-            find_leeway(run, i);
-        const Lanes3 surface =
-            lanes3_add(lane_vector(block->velocity, lane), lanes3_cross(lane_vector(block->spin, lane), offset));
-        const Lanes3 relative = lanes3_sub(points->blocks[i].velocity, surface);
-        Separation gap =
-            shape_separation(type, &shape, lanes3_sub(offset, lanes3_scale(relative, lanes_splat(run->seconds))));
-        if (is_tied) {
-            gap.distance += run->leeway[i - run->first].depth;
-            if (is_bounded)
-                near &= lanes_less(-gap.distance, run->leeway[i - run->first].left_below);
-        }
-        const Response response = respond(gap, relative, block->friction[lane], run->seconds);
-        apply(&points->blocks[i], near & lanes_less(lanes_splat(0), response.push), &response);
-        pushed |= lanes_bits(near & lanes_less(lanes_splat(SETTLED_PUSH), response.push))
-                  << (i - run->first) * LANE_COUNT;
-        run->shoved |= lanes_bits(near & lanes_less(lanes_splat(LARGE_PUSH), response.push));
+    const float reach = block->radius[lane] + margin_of(SHAPE_CAPSULE, batch, batch->most_travel, block, lane);
+    const float radius = block->radius[lane] + (float)BOUNDS_ROUNDING * (reach + block->half_size[1][lane]);
+    const float speed = block->speed[lane] + block->turning[lane] * reach;
+    const float weight = 2 * (1 + (float)BOUNDS_ROUNDING) * batch->seconds * batch->seconds;
+    const float shell = radius * radius + weight * speed * speed;
+    BlockSet kept = 0;
+    for (; blocks; blocks &= blocks - 1) {
+        const ParticleBlock *points = &batch->points[__builtin_ctz(blocks)];
+        const Lanes3 out = offset_from_axis(&shape, lanes3_sub(points->position, shape.position));
+        const LaneMask within =
+            lanes_less(lanes3_dot(out, out), shell + weight * lanes3_dot(points->velocity, points->velocity));
+        kept |= blocks & -blocks & -(BlockSet)(lanes_bits(within & block_is_free(points)) != 0);
     }
-    return pushed;
+    return kept;
+}
+
+/* Those of the blocks that are near any other shape. */
+LANES_INLINE BlockSet cull_by_margin(ShapeType type, const Batch *batch, BlockSet blocks, const ColliderBlock *block,
+                                     int lane)
+{
+    const PlacedShape shape = placed_shape(block, lane);
+    const Lanes margin = lanes_splat(margin_of(type, batch, batch->most_travel, block, lane));
+    BlockSet kept = 0;
+    for (; blocks; blocks &= blocks - 1) {
+        const ParticleBlock *points = &batch->points[__builtin_ctz(blocks)];
+        const LaneMask near = shape_is_near(type, &shape, lanes3_sub(points->position, shape.position), margin);
+        kept |= blocks & -blocks & -(BlockSet)(lanes_bits(near & block_is_free(points)) != 0);
+    }
+    return kept;
+}
+
+/* A block's points beside a shape, between stages. */
+typedef struct Approach {
+    Lanes3 relative; /* velocity */
+    Lanes3 start;    /* the offset at which they began the substep */
+    LaneMask near;
+    Separation gap;
+} Approach;
+
+LANES_INLINE void begin_approach(ShapeType type, const Batch *batch, int i, const ColliderBlock *block, int lane,
+                                 Approach *approach)
+{
+    const PlacedShape shape = placed_shape(block, lane);
+    const ParticleBlock *points = &batch->points[i];
+    const Lanes margin = lanes_splat(margin_of(type, batch, batch->travel[i / CONTACT_RUN], block, lane));
+    const Lanes3 offset = lanes3_sub(points->position, shape.position);
+    const Lanes3 surface =
+        lanes3_add(lane_vector(block->velocity, lane), lanes3_cross(lane_vector(block->spin, lane), offset));
+    const Lanes3 relative = lanes3_sub(points->velocity, surface);
+    approach->near = shape_is_near(type, &shape, offset, margin) & block_is_free(points);
+    approach->relative = relative;
+    approach->start = lanes3_sub(offset, lanes3_scale(relative, lanes_splat(batch->seconds)));
+}
+
+LANES_INLINE void allow_leeway(ShapeType type, Batch *batch, int i, Approach *approach)
+{
+    if (!lanes_bits(lanes_less(batch->tethers[i].reach, batch->longest_tie)))
+        return;
+    if (!(batch->has_leeway >> i & 1))
+        find_leeway(batch, i);
+    approach->gap.distance += batch->leeway[i].depth;
+    if (has_bounds(type))
+        approach->near &= lanes_less(-approach->gap.distance, batch->leeway[i].left_below);
+}
+
+/* A block is unsettled once a point of it has been shoved, or pushed by more than one collider. */
+LANES_INLINE void end_approach(Batch *batch, int i, const Approach *approach, float friction)
+{
+    const Response response = respond(approach->gap, approach->relative, friction, batch->seconds);
+    const LaneMask near = approach->near, touching = near & lanes_less(lanes_splat(0), response.push);
+    const unsigned pushed = lanes_bits(near & lanes_less(lanes_splat(SETTLED_PUSH), response.push));
+    const unsigned shoved = lanes_bits(near & lanes_less(lanes_splat(LARGE_PUSH), response.push));
+    apply(&batch->points[i], touching, &response);
+    batch->moved |= (BlockSet)(lanes_bits(touching) != 0) << i;
+    batch->unsettled |= (BlockSet)(((batch->pushed[i] & pushed) | shoved) != 0) << i;
+    batch->pushed[i] |= (uint8_t)pushed;
+}
+
+/* Some blocks against one collider. */
+LANES_INLINE void collide_shape(ShapeType type, Batch *batch, BlockSet blocks, const ColliderBlock *block, int lane)
+{
+    blocks = type == SHAPE_CAPSULE ? cull_by_capsule(batch, blocks, block, lane)
+                                   : cull_by_margin(type, batch, blocks, block, lane);
+    if (!blocks)
+        return;
+    Approach approaches[BATCH_BLOCKS], *approach = approaches;
+    for (BlockSet left = blocks; left; left &= left - 1)
+        begin_approach(type, batch, __builtin_ctz(left), block, lane, approach++);
+    const PlacedShape shape = placed_shape(block, lane);
+    for (Approach *each = approaches; each < approach; each++)
+        each->gap = shape_separation(type, &shape, each->start);
+    approach = approaches;
+    for (BlockSet left = batch->tethers ? blocks : 0; left; left &= left - 1)
+        allow_leeway(type, batch, __builtin_ctz(left), approach++);
+    approach = approaches;
+    for (BlockSet left = blocks; left; left &= left - 1)
+        end_approach(batch, __builtin_ctz(left), approach++, block->friction[lane]);
 }
 
 /* Each case is compiled for its own shape. A sphere is a capsule of no length. */
-LANES_INLINE uint32_t collide(Run *run, const ColliderBlock *block, int lane)
+LANES_INLINE void collide(Batch *batch, BlockSet blocks, const ColliderBlock *block, int lane)
 {
     switch (block->colliders[lane]->shape.type) {
     case SHAPE_PLANE:
-        return collide_shape(SHAPE_PLANE, run, block, lane);
+        collide_shape(SHAPE_PLANE, batch, blocks, block, lane);
+        break;
     case SHAPE_BOX:
-        return collide_shape(SHAPE_BOX, run, block, lane);
+        collide_shape(SHAPE_BOX, batch, blocks, block, lane);
+        break;
     case SHAPE_HEIGHTFIELD:
-        return collide_shape(SHAPE_HEIGHTFIELD, run, block, lane);
+        collide_shape(SHAPE_HEIGHTFIELD, batch, blocks, block, lane);
+        break;
     default:
-        return collide_shape(SHAPE_CAPSULE, run, block, lane);
+        collide_shape(SHAPE_CAPSULE, batch, blocks, block, lane);
     }
 }
 
-/* In a crease between colliders a point is pushed from one into the other, so its run goes round again.
- * Says whether a point was shoved, or pushed by more than one collider. */
-static bool collide_hits(Run *run)
+/* In a crease between colliders a point is pushed from one into the other, so its run goes round again. Returns the
+ * blocks for that; one that has not moved in this round would not in the next. */
+static BlockSet collide_hits(Batch *batch, BlockSet blocks)
 {
-    uint32_t once = 0, twice = 0;
-    run->shoved = 0;
-    for (const ColliderBlock *block = run->blocks; block < run->blocks + run->block_count; block++) {
-        for (unsigned hits = block->hits; hits; hits &= hits - 1) {
-            const uint32_t pushed = collide(run, block, __builtin_ctz(hits));
-            twice |= once & pushed;
-            once |= pushed;
+    const Contacts *contacts = batch->contacts;
+    memset(batch->pushed, 0, sizeof batch->pushed);
+    batch->moved = batch->unsettled = 0;
+    const ColliderBlock *end = contacts->blocks + lanes_needed(contacts->near_count);
+    for (const ColliderBlock *block = contacts->blocks; block < end; block++) {
+        for (unsigned hits = block->hit_lanes; hits; hits &= hits - 1) {
+            const int lane = __builtin_ctz(hits);
+            const BlockSet hit = blocks & blocks_hit(block, lane);
+            if (hit)
+                collide(batch, hit, block, lane);
         }
     }
-    return (twice | run->shoved) != 0;
+    return whole_runs(batch->unsettled) & batch->moved;
+}
+
+/* The batch that starts at block `first`, of a range that goes on to `end`. */
+static void solve_batch(Contacts *contacts, int first, int end, Substep substep)
+{
+    const ContactBody *points = &contacts->body;
+    const int count = int_min(end - first, BATCH_BLOCKS);
+    Batch batch;
+    Bounds runs[CONTACT_BATCH];
+    int run_count = 0;
+    batch.most_travel = 0;
+    for (int start = first; start < first + count; start += CONTACT_RUN, run_count++) {
+        const Bounds *run = &runs[run_count];
+        runs[run_count] = bound_points(points, start, int_min(start + CONTACT_RUN, end), substep.seconds);
+        if (!region_holds(contacts, run))
+            widen_region(contacts, points, start, end, substep);
+        batch.travel[run_count] = run->travel;
+        batch.most_travel = run->travel > batch.most_travel ? run->travel : batch.most_travel;
+    }
+    if (!find_hits(contacts, runs, run_count))
+        return;
+    batch.longest_tie = lanes_splat(WAY_THROUGH * contacts->depth);
+    batch.contacts = contacts;
+    batch.points = points->blocks + first;
+    batch.tethers = points->tethers ? points->tethers + first : NULL;
+    batch.seconds = substep.seconds;
+    batch.has_leeway = 0;
+    BlockSet blocks = ~(BlockSet)0 >> (BATCH_BLOCKS - count);
+    for (int round = 0; blocks && round < CREASE_ROUNDS; round++)
+        blocks = collide_hits(&batch, blocks);
 }
 
 void KERNEL(contacts_solve)(Contacts *contacts, int first, int end, Substep substep)
 {
-    const ContactBody *points = &contacts->body;
     if (contacts->set->count == 0 || !(substep.seconds > 0))
         return;
     place_blocks(contacts, substep);
-    Run run = {.points = points, .seconds = substep.seconds};
-    for (run.first = first; run.first < end; run.first = run.end) {
-        run.end = int_min(run.first + CONTACT_RUN, end);
-        const Bounds bounds = bound_points(points, run.first, run.end, substep.seconds);
-        if (!region_holds(contacts, &bounds))
-            widen_region(contacts, points, run.first, end, substep);
-        if (!find_hits(contacts, &bounds))
-            continue;
-        run.travel = bounds.travel;
-        run.longest_tie = lanes_splat(WAY_THROUGH * contacts->depth);
-        run.blocks = contacts->blocks;
-        run.block_count = lanes_needed(contacts->near_count);
-        memset(run.has_leeway, 0, sizeof run.has_leeway);
-        for (int round = 1; collide_hits(&run) && round < CREASE_ROUNDS; round++)
-            continue;
-    }
+    for (; first < end; first += BATCH_BLOCKS)
+        solve_batch(contacts, first, end, substep);
 }
