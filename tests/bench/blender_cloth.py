@@ -6,6 +6,8 @@ and saves the points in the form of an NPZ export.
 
 BODY.obj is the wearer exported at rest. OURS.npz is an export of dressed.lua's bake, which gives the moving skin, the
 skirt's rest shape and the path of its waistband. Y is up, as in those files.
+
+On one thread, give Blender `-t 1` and OMP_NUM_THREADS=1. With the first alone, idle OpenMP threads double its CPU time.
 """
 import pathlib
 import struct
@@ -23,8 +25,8 @@ DROP = 0.1
 FLOOR_THICKNESS = 0.02  # Blender's default; the shirt falls through a thin floor
 SELF_DISTANCE = 0.002
 MARGIN = 0.005  # as ours; Blender's defaults would float the cloth 35 mm off the skin
-RUNNING_QUALITY = 10  # steps a frame; the preset's 5 are for slower colliders
-RUNNING_COLLISION_QUALITY = 4
+STEPS = 10  # a frame; with the preset's 5, and a collision quality of 2, legs pass through the skirt
+COLLISION_QUALITY = 4
 
 scene = bpy.context.scene
 folder = tempfile.TemporaryDirectory()
@@ -63,6 +65,8 @@ def add_cotton(name, frames, faces):
     cloth = thing.modifiers.new("cloth", "CLOTH")
     with bpy.context.temp_override(cloth=cloth):
         bpy.utils.execfile(bpy.utils.preset_find("Cotton", "cloth"))
+    cloth.settings.quality = STEPS
+    cloth.collision_settings.collision_quality = COLLISION_QUALITY
     cloth.collision_settings.distance_min = MARGIN / 2
     cloth.collision_settings.use_self_collision = True
     cloth.collision_settings.self_distance_min = SELF_DISTANCE
@@ -112,10 +116,7 @@ def dressed(count, body_path, ours_path):
     add_collider("skin", body, ours["skin/triangles"], MARGIN / 2)
     thing = add_cotton("skirt", with_lead_in(skirt_rest, skirt, start, velocity), ours["skirt/triangles"])
     thing.vertex_groups.new(name="waist").add(waist.tolist(), 1, "REPLACE")
-    cloth = thing.modifiers["cloth"]
-    cloth.settings.vertex_group_mass = "waist"  # only these follow the cache
-    cloth.settings.quality = RUNNING_QUALITY
-    cloth.collision_settings.collision_quality = RUNNING_COLLISION_QUALITY
+    thing.modifiers["cloth"].settings.vertex_group_mass = "waist"  # only these follow the cache
     lead_in = EASE_FRAMES + WARMUP_FRAMES
     return {**ours, "skin/points": skin[:count], "skirt/points": simulate(thing, lead_in + count)[lead_in:]}
 
