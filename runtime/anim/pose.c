@@ -30,23 +30,17 @@ void pose_free(Pose *pose)
 /* Neither array is NULL afterwards, even where it is empty. */
 bool pose_reserve(Pose *pose, int bone_count, int morph_count, Error *error)
 {
-    if (!RESERVE(pose->morphs, pose->morph_capacity, int_max(morph_count, 1), error))
-        return false;
-    if (pose->blocks && lanes_needed(bone_count) <= pose->block_capacity)
-        return true;
-    const int capacity = int_max(lanes_needed(bone_count), 2 * pose->block_capacity);
-    PoseBlock *blocks = NEW_ALIGNED(PoseBlock, capacity, error);
-    if (!blocks)
-        return false;
-    for (int block = 0; block < capacity; block++)
-        for (int row = POSE_SCALE - 1; row < TRS_FLOATS; row++) /* the identity's w, and its scale */
-            blocks[block].rows[row] = lanes_splat(1);
-    if (pose->blocks)
-        memcpy(blocks, pose->blocks, blocks_size(pose));
-    free(pose->blocks);
-    pose->blocks = blocks;
-    pose->block_capacity = capacity;
-    return true;
+    return RESERVE(pose->morphs, pose->morph_capacity, int_max(morph_count, 1), error) &&
+           pose_blocks_reserve(&pose->blocks, &pose->block_capacity, bone_count, error);
+}
+
+void pose_extend_morphs(float *morphs, int known, const Rig *rig)
+{
+    for (int i = rig->part_count - 1; i >= 0 && known < rig->morph_count; i--) {
+        const Part *part = &rig->parts[i];
+        for (int morph = 0; part->first_morph >= known && morph < part->mesh->morph_count; morph++)
+            morphs[part->first_morph + morph] = part->mesh->morphs[morph].weight;
+    }
 }
 
 void pose_extend(Pose *pose, const Rig *rig)
@@ -54,11 +48,7 @@ void pose_extend(Pose *pose, const Rig *rig)
     for (int bone = pose->bone_count; bone < rig->bone_count; bone++)
         pose_set_local(pose, bone, rig->bones[bone].rest);
     pose->bone_count = rig->bone_count;
-    for (int i = rig->part_count - 1; i >= 0 && pose->morph_count < rig->morph_count; i--) {
-        const Part *part = &rig->parts[i];
-        for (int morph = 0; part->first_morph >= pose->morph_count && morph < part->mesh->morph_count; morph++)
-            pose->morphs[part->first_morph + morph] = part->mesh->morphs[morph].weight;
-    }
+    pose_extend_morphs(pose->morphs, pose->morph_count, rig);
     pose->morph_count = rig->morph_count;
 }
 
@@ -74,17 +64,9 @@ void archive_pose(Archive *archive, Pose *pose)
     archive_bytes(archive, pose->morphs, (size_t)pose->morph_count * sizeof(float));
 }
 
-static void set_floats(PoseBlock *blocks, int bone, const float floats[TRS_FLOATS])
-{
-    for (int row = 0; row < TRS_FLOATS; row++)
-        blocks[bone / LANE_COUNT].rows[row][bone % LANE_COUNT] = floats[row];
-}
-
 void pose_set_local(Pose *pose, int bone, Trs local)
 {
-    float floats[TRS_FLOATS];
-    trs_to_floats(local, floats);
-    set_floats(pose->blocks, bone, floats);
+    pose_blocks_set(pose->blocks, bone, local);
 }
 
 void pose_to_floats(const Pose *pose, float *floats)
@@ -97,7 +79,7 @@ void pose_to_floats(const Pose *pose, float *floats)
 void pose_from_floats(Pose *pose, const float *floats)
 {
     for (int bone = 0; bone < pose->bone_count; bone++, floats += TRS_FLOATS)
-        set_floats(pose->blocks, bone, floats);
+        pose_blocks_set_floats(pose->blocks, bone, floats);
 }
 
 static bool interpolates(float weight)
@@ -155,7 +137,8 @@ void pose_apply_layer(Pose *pose, const PoseLayer *layer, SimdPath simd)
 
 void pose_to_model_space(const Pose *pose, const Rig *rig, int first_bone, SimdPath simd, BoneMatrix *matrices)
 {
-    KERNEL_FOR(simd, blocks_to_matrices)(matrices, pose->blocks, rig->bones, first_bone / LANE_COUNT, pose->bone_count);
+    KERNEL_FOR(simd, blocks_to_matrices)
+    (matrices, pose->blocks, rig->pose_layout->links, first_bone / LANE_COUNT, pose->bone_count);
 }
 
 /* Takes a child's rotation into the space above its parent: reflected by negative scales, then rotated. */

@@ -27,6 +27,9 @@ void pose_free(Pose *pose);
 bool pose_reserve(Pose *pose, int bone_count, int morph_count, Error *error);
 void pose_extend(Pose *pose, const Rig *rig);
 
+/* Writes the rig's morph weights at rest, but for the first `known`. */
+void pose_extend_morphs(float *morphs, int known, const Rig *rig);
+
 void pose_copy(Pose *pose, const Pose *source);
 
 /* Restoring fills a pose of the same rig. */
@@ -64,13 +67,14 @@ void pose_blend(Pose *pose, const Pose *other, float weight, SimdPath simd);
 /* Blends a layer's keyed channels over the bones, or adds them. A weight outside 0 to 1 extrapolates. */
 void pose_apply_layer(Pose *pose, const PoseLayer *layer, SimdPath simd);
 
-/* Forward kinematics: writes each bone's model-space matrix. Those before `first_bone` must be up to date already. */
+/* Forward kinematics: writes each bone's model-space matrix. Those before `first_bone` must be up to date already.
+ * `matrices` has room for whole blocks of bones. */
 void pose_to_model_space(const Pose *pose, const Rig *rig, int first_bone, SimdPath simd, BoneMatrix *matrices);
 
 /* Columns 0 to 2 are the bone's scaled axes, and 3 is its joint. */
 static inline Vec3 bone_matrix_column(const BoneMatrix *matrix, int column)
 {
-    return (Vec3){matrix->columns[column][0], matrix->columns[column][1], matrix->columns[column][2]};
+    return (Vec3){matrix->rows[0][column], matrix->rows[1][column], matrix->rows[2][column]};
 }
 
 /* The product of the rotations from `placement` down to the bone, each reflected by the negative scales above it. It is

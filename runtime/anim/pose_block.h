@@ -2,6 +2,7 @@
  * identity. */
 #pragma once
 
+#include "core/error.h"
 #include "core/lanes.h"
 #include "core/mat4.h"
 
@@ -13,17 +14,29 @@ typedef struct PoseBlock {
     Lanes rows[TRS_FLOATS];
 } PoseBlock;
 
+/* Makes room for so many bones; new ones are the identity. `*blocks` is not NULL afterwards, even for none. */
+bool pose_blocks_reserve(PoseBlock **blocks, int *capacity, int bone_count, Error *error);
+
+/* Rounds to floats. */
+void pose_blocks_set(PoseBlock *blocks, int bone, Trs local);
+
+static inline void pose_blocks_set_floats(PoseBlock *blocks, int bone, const float floats[TRS_FLOATS])
+{
+    for (int row = 0; row < TRS_FLOATS; row++)
+        blocks[bone / LANE_COUNT].rows[row][bone % LANE_COUNT] = floats[row];
+}
+
 /* For each channel of a block, the bones that a clip has keys for. */
 typedef struct KeyedBlock {
     LaneMask position, rotation, scale;
 } KeyedBlock;
 
-/* From a bone's space to model space. The fourth number of each column is zero. */
+/* From a bone's space to model space: the upper three rows of a 4x4 matrix. */
 typedef struct BoneMatrix {
-    HalfLanes columns[4];
+    HalfLanes rows[3];
 } BoneMatrix;
 
-static const BoneMatrix bone_matrix_identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 0}}};
+static const BoneMatrix bone_matrix_identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 
 /* A pose to be blended over another, or added to it. */
 typedef struct PoseLayer {

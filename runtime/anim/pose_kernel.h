@@ -1,6 +1,7 @@
 /* The SIMD loops behind pose.h and pose_sampler.h. */
 #pragma once
 
+#include "anim/pose_layout.h"
 #include "anim/pose_table.h"
 #include "core/cpu.h"
 
@@ -13,4 +14,4 @@ KERNEL_DECLARE(void, blocks_layer, (PoseBlock * pose, const PoseLayer *layer, in
 
 /* The model-space matrices of the bones from `first_block` on; earlier ones are current. */
 KERNEL_DECLARE(void, blocks_to_matrices,
-               (BoneMatrix * matrices, const PoseBlock *pose, const Bone *bones, int first_block, int bone_count));
+               (BoneMatrix * matrices, const PoseBlock *pose, const BoneLink *links, int first_block, int bone_count));

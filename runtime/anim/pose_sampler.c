@@ -21,30 +21,42 @@ enum { TABLES_REMEMBERED = 8 };
 bool pose_sampler_init(PoseSampler *sampler, const Rig *rig, const Host *host, Error *error)
 {
     *sampler = (PoseSampler){.host = host};
-    if (!pose_reserve(&sampler->rest, rig->bone_count, rig->morph_count, error)) {
-        pose_sampler_free(sampler);
+    if (!pose_sampler_reserve(sampler, rig->morph_count, error))
         return false;
-    }
     pose_sampler_extend(sampler, rig);
     return true;
 }
 
 void pose_sampler_free(PoseSampler *sampler)
 {
-    pose_free(&sampler->rest);
+    free(sampler->rest_morphs);
     pose_free(&sampler->spare);
     free(sampler->morph_values);
     *sampler = (PoseSampler){0};
 }
 
+bool pose_sampler_reserve(PoseSampler *sampler, int morph_count, Error *error)
+{
+    return RESERVE(sampler->rest_morphs, sampler->morph_capacity, morph_count, error);
+}
+
 void pose_sampler_extend(PoseSampler *sampler, const Rig *rig)
 {
     sampler->rig = rig;
-    for (int bone = sampler->rest.bone_count; bone < rig->bone_count; bone++) {
-        const char *name = rig->bones[bone].name;
-        sampler->bone_names = hash_chain(sampler->bone_names, hash_bytes(name, strlen(name)));
-    }
-    pose_extend(&sampler->rest, rig);
+    pose_extend_morphs(sampler->rest_morphs, sampler->morph_count, rig);
+    sampler->morph_count = rig->morph_count;
+}
+
+static void rest_morphs(Pose *pose, const PoseSampler *sampler)
+{
+    if (pose->morph_count > 0)
+        memcpy(pose->morphs, sampler->rest_morphs, (size_t)pose->morph_count * sizeof(float));
+}
+
+void pose_rest(Pose *pose, const PoseSampler *sampler)
+{
+    memcpy(pose->blocks, sampler->rig->pose_layout->rest, (size_t)lanes_needed(pose->bone_count) * sizeof(PoseBlock));
+    rest_morphs(pose, sampler);
 }
 
 static const Curve *morph_curve(const Clip *clip, const MorphBinding *binding)
@@ -57,7 +69,7 @@ static const PoseTable *prepare_clip(const PoseSampler *sampler, const ClipSampl
 {
     Clip *clip = sample->clip;
     const PoseTable *table =
-        pose_table_at(clip, sample->time, sampler->rig, &sampler->bone_names, sampler->host, error);
+        pose_table_at(clip, sample->time, sampler->rig, &sampler->rig->pose_layout->bone_names, sampler->host, error);
     for (int i = 0; table && i < table->morph_count; i++)
         *widest = int_max(*widest, morph_curve(clip, &table->morphs[i])->width);
     return table;
@@ -65,7 +77,7 @@ static const PoseTable *prepare_clip(const PoseSampler *sampler, const ClipSampl
 
 static bool prepare_workspace(Workspace *work, PoseSampler *sampler, int widest, Error *error)
 {
-    const int bone_count = sampler->rest.bone_count, morph_count = sampler->rest.morph_count;
+    const int bone_count = sampler->rig->bone_count, morph_count = sampler->morph_count;
     work->pose = (Pose){work->stack_blocks, work->stack_morphs, bone_count, morph_count, STACK_BLOCKS, STACK_MORPHS};
     work->sampled = work->stack_sampled;
     if (bone_count <= STACK_BLOCKS * LANE_COUNT && int_max(widest, morph_count) <= STACK_MORPHS)
@@ -100,10 +112,10 @@ static void sample_table(Pose *pose, const PoseSampler *sampler, const PoseTable
                          double *sampled)
 {
     const double time = clip_local_time(sample->clip, sample->time);
-    KERNEL_FOR(pose_sampler_simd(sampler), blocks_sample)(pose->blocks, table, sampler->rest.blocks, time);
+    KERNEL_FOR(pose_sampler_simd(sampler), blocks_sample)(pose->blocks, table, sampler->rig->pose_layout->rest, time);
     if (pose->morph_count == 0)
         return;
-    memcpy(pose->morphs, sampler->rest.morphs, (size_t)pose->morph_count * sizeof(float));
+    rest_morphs(pose, sampler);
     layer_morphs(pose->morphs, sampler->rig, table, sample->clip, time, &(PoseLayer){.weight = 1}, sampled);
 }
 
@@ -156,7 +168,7 @@ bool pose_layer(Pose *pose, PoseSampler *sampler, const ClipSample *sample, cons
     const SimdPath simd = pose_sampler_simd(sampler);
     const double time = clip_local_time(sample->clip, sample->time);
     const PoseLayer layer = {work.pose.blocks, table->keyed, mask, (float)sample->weight, additive};
-    KERNEL_FOR(simd, blocks_sample)(work.pose.blocks, table, sampler->rest.blocks, time);
+    KERNEL_FOR(simd, blocks_sample)(work.pose.blocks, table, sampler->rig->pose_layout->rest, time);
     pose_apply_layer(pose, &layer, simd);
     if (pose->morph_count > 0)
         layer_morphs(pose->morphs, sampler->rig, table, sample->clip, time, &layer, work.sampled);

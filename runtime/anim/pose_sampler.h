@@ -9,8 +9,8 @@
 typedef struct PoseSampler {
     const Rig *rig;
     const Host *host; /* for the vector path and for warnings; or NULL */
-    Hash bone_names;  /* equal for rigs that can share a clip's PoseTable */
-    Pose rest;
+    float *rest_morphs;
+    int morph_count, morph_capacity;
 
     /* Temporary room, for what is too large for the stack. It is kept, so that steps do not allocate. */
     Pose spare;
@@ -22,13 +22,17 @@ typedef struct PoseSampler {
 bool pose_sampler_init(PoseSampler *sampler, const Rig *rig, const Host *host, Error *error);
 void pose_sampler_free(PoseSampler *sampler);
 
-/* Follows a rig that has been copied or has grown. pose_reserve has made room in `rest`. */
+/* For a rig that has been copied or has grown: the first makes room for this total, and the second follows it. */
+bool pose_sampler_reserve(PoseSampler *sampler, int morph_count, Error *error);
 void pose_sampler_extend(PoseSampler *sampler, const Rig *rig);
 
 static inline SimdPath pose_sampler_simd(const PoseSampler *sampler)
 {
     return sampler->host ? sampler->host->cpu.simd : SIMD_BASELINE;
 }
+
+/* Sets the whole pose to the rest pose. */
+void pose_rest(Pose *pose, const PoseSampler *sampler);
 
 /* A clip at a time, which loops or holds as the clip says. */
 typedef struct ClipSample {

@@ -23,22 +23,15 @@ typedef struct Bundle {
     Quat previous[LANE_COUNT];       /* see curve_previous_on_arc */
 } Bundle;
 
-static void free_times(KeyTimes *keys)
-{
-    if (!keys)
-        return;
-    free(keys->times);
-    free(keys->bucket_keys);
-    free(keys);
-}
-
 void pose_streams_free(PoseTable *table)
 {
-    for (int i = 0; i < table->stream_count; i++) {
-        free(table->streams[i].keys);
-        if (table->streams[i].owns_times)
-            free_times(table->streams[i].times);
+    for (int i = 0; i < table->group_count; i++) {
+        free(table->groups[i].times.times);
+        free(table->groups[i].times.bucket_keys);
+        free(table->groups[i].keys);
     }
+    free(table->groups);
+    free(table->constants);
     free(table->streams);
     free(table->keyed);
 }
@@ -106,32 +99,25 @@ static void fill_buckets(KeyTimes *keys)
     }
 }
 
-/* Gives the last stream of the table its times: those of the nearest stream before it, where they are equal. */
-static bool index_times(PoseTable *table, const Bundle *moving, Error *error)
+/* The last group where it has the bundle's times, and otherwise a new one. */
+static StreamGroup *group_for(PoseTable *table, const Bundle *moving, Error *error)
 {
-    PoseStream *stream = &table->streams[table->stream_count - 1];
-    KeyTimes *keys = stream->times = NEW(KeyTimes, 1, error);
-    if (!keys)
-        return false;
-    stream->owns_times = true;
-    keys->count = merge_times(moving, NULL);
-    if (!(keys->times = NEW(double, keys->count, error)))
-        return false;
-    merge_times(moving, keys->times);
-
-    KeyTimes *earlier = NULL;
-    for (int i = table->stream_count - 2; i >= 0 && !earlier; i--)
-        earlier = table->streams[i].times;
-    if (earlier && times_equal(earlier->times, earlier->count, keys->times, keys->count)) {
-        free_times(keys);
-        stream->times = earlier;
-        stream->owns_times = false;
-        return true;
+    const int count = merge_times(moving, NULL);
+    double *times = NEW(double, count, error);
+    if (!times)
+        return NULL;
+    merge_times(moving, times);
+    StreamGroup *group = &table->groups[table->group_count];
+    if (table->group_count > 0 && times_equal(group[-1].times.times, group[-1].times.count, times, count)) {
+        free(times);
+        return group - 1;
     }
-    if (!(keys->bucket_keys = NEW(int, keys->count + 1, error)))
-        return false;
-    fill_buckets(keys);
-    return true;
+    table->group_count++;
+    group->times = (KeyTimes){.count = count, .times = times, .bucket_keys = NEW(int, count + 1, error)};
+    if (!group->times.bucket_keys)
+        return NULL;
+    fill_buckets(&group->times);
+    return group;
 }
 
 static void put_value(Lanes *rows, int lane, const double *value, int width)
@@ -146,7 +132,7 @@ static void put_rotation(Lanes *rows, int lane, Quat q)
 }
 
 /* At each of the stream's times, which may be more than the curve's. It is flat beyond its ends. */
-static void fill_hermite_lane(const PoseStream *stream, int lane, const Curve *curve)
+static void fill_hermite_lane(const PoseStream *stream, size_t stride, int lane, const Curve *curve)
 {
     const size_t width = stream->width;
     const double start = curve->times[0], end = curve->times[curve->key_count - 1], flat[4] = {0};
@@ -158,7 +144,7 @@ static void fill_hermite_lane(const PoseStream *stream, int lane, const Curve *c
             curve_sample_cubic(curve, time, value, slope);
             key = (Key){time, key.width, value, slope, slope};
         }
-        Lanes *rows = stream->keys + CUBIC_PARTS * width * (size_t)i;
+        Lanes *rows = stream->keys + stride * (size_t)i;
         put_value(rows, lane, key.value, stream->width);
         put_value(rows + width, lane, time > start && time <= end ? key.in_tangent : flat, stream->width);
         put_value(rows + 2 * width, lane, time >= start && time < end ? key.out_tangent : flat, stream->width);
@@ -166,10 +152,10 @@ static void fill_hermite_lane(const PoseStream *stream, int lane, const Curve *c
 }
 
 /* Cubic keys with no tangents, whose times are the stream's. A rotation takes the shorter arc. */
-static void fill_eased_lane(const PoseStream *stream, int lane, const Curve *curve, Quat previous)
+static void fill_eased_lane(const PoseStream *stream, size_t stride, int lane, const Curve *curve, Quat previous)
 {
     for (int key = 0; key < curve->key_count; key++) {
-        Lanes *rows = stream->keys + CUBIC_PARTS * (size_t)key * stream->width;
+        Lanes *rows = stream->keys + stride * (size_t)key;
         put_value(rows, lane, curve_value(curve, key), stream->width);
         if (stream->row == POSE_ROTATION) {
             previous = curve_next_on_arc(curve, key, previous);
@@ -178,37 +164,48 @@ static void fill_eased_lane(const PoseStream *stream, int lane, const Curve *cur
     }
 }
 
-static void fill_lane(const PoseStream *stream, int lane, const Bundle *bundle)
+/* `curve` is NULL in a lane that the stream does not set. */
+static void put_sample(Lanes *rows, int lane, TrackChannel channel, const Curve *curve, double time)
 {
-    const Curve *curve = bundle->curves[lane];
-    const TrackChannel channel = bundle->channel;
-    if (curve && stream->kind == STREAM_CUBIC) {
-        if (curve->in_tangents)
-            fill_hermite_lane(stream, lane, curve);
-        else
-            fill_eased_lane(stream, lane, curve, bundle->previous[lane]);
-        return;
+    double value[3];
+    if (!curve) {
+        put_value(rows, lane, channels[channel].identity, channels[channel].width);
+    } else if (channel == TRACK_ROTATION) {
+        put_rotation(rows, lane, curve_sample_rotation(curve, time));
+    } else {
+        curve_sample(curve, time, value);
+        put_value(rows, lane, value, COUNT_OF(value));
     }
-    const int stride = stream->width * (stream->kind == STREAM_CUBIC ? CUBIC_PARTS : 1);
+}
+
+static void fill_stream(const PoseStream *stream, size_t stride, const Bundle *bundle)
+{
+    const bool cubic = stream->kind == STREAM_CUBIC;
     Lanes *rows = stream->keys;
-    for (int key = 0; key < (stream->times ? stream->times->count : 1); key++, rows += stride) {
-        const double time = stream->times ? stream->times->times[key] : 0;
-        double value[3];
-        if (!curve) {
-            put_value(rows, lane, channels[channel].identity, stream->width);
-        } else if (channel == TRACK_ROTATION) {
-            put_rotation(rows, lane, curve_sample_rotation(curve, time));
-        } else {
-            curve_sample(curve, time, value);
-            put_value(rows, lane, value, COUNT_OF(value));
-        }
+    for (int key = 0; key < (stream->times ? stream->times->count : 1); key++, rows += stride)
+        for (int lane = 0; lane < LANE_COUNT; lane++)
+            put_sample(rows, lane, bundle->channel, stream->lanes[lane] && !cubic ? bundle->curves[lane] : NULL,
+                       stream->times ? stream->times->times[key] : 0);
+    for (int lane = 0; cubic && lane < LANE_COUNT; lane++) {
+        if (!stream->lanes[lane])
+            continue;
+        if (bundle->curves[lane]->in_tangents)
+            fill_hermite_lane(stream, stride, lane, bundle->curves[lane]);
+        else
+            fill_eased_lane(stream, stride, lane, bundle->curves[lane], bundle->previous[lane]);
     }
+}
+
+static size_t rows_in_key(const PoseStream *stream)
+{
+    return (size_t)stream->width * (stream->kind == STREAM_CUBIC ? CUBIC_PARTS : 1);
 }
 
 static PoseStream *add_stream(PoseTable *table, const Bundle *bundle, StreamKind kind)
 {
     PoseStream *stream = &table->streams[table->stream_count++];
     *stream = (PoseStream){.block = bundle->block,
+                           .channel = (uint8_t)bundle->channel,
                            .row = channels[bundle->channel].row,
                            .width = channels[bundle->channel].width,
                            .kind = (uint8_t)kind,
@@ -221,16 +218,16 @@ static bool add_keyed_stream(PoseTable *table, const Bundle *members, const Bund
                              Error *error)
 {
     PoseStream *stream = add_stream(table, members, kind);
-    if (kind != STREAM_CONSTANT && !index_times(table, moving, error))
-        return false;
-    const size_t key_count = stream->times ? (size_t)stream->times->count : 1;
-    stream->keys = NEW_ALIGNED(Lanes, key_count * stream->width * (kind == STREAM_CUBIC ? CUBIC_PARTS : 1), error);
-    if (!stream->keys)
-        return false;
+    if (kind != STREAM_CONSTANT) {
+        StreamGroup *group = group_for(table, moving, error);
+        if (!group)
+            return false;
+        stream->times = &group->times;
+        group->stride += rows_in_key(stream);
+    }
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         stream->lanes[lane] = members->curves[lane] ? -1 : 0;
         stream->whole &= members->curves[lane] || lane >= members->bone_count;
-        fill_lane(stream, lane, members);
     }
     return true;
 }
@@ -278,26 +275,91 @@ static bool add_bundle(PoseTable *table, const Bundle *bundle, Error *error)
     return true;
 }
 
-/* `view` is room for the part of the curve that a table for one moment needs. */
-static void set_lane(const PoseTable *table, Bundle *bundle, int lane, Curve *curve, Curve *view)
+/* `views` is room for the parts of the curves that a table for one moment needs. */
+static Bundle make_bundle(const PoseTable *table, Track *const *tracks, int bone_count, TrackChannel channel, int block,
+                          Curve views[LANE_COUNT])
 {
-    bundle->curves[lane] = curve;
-    bundle->kinds[lane] = kind_of(curve, bundle->channel);
-    if (!table->momentary || bundle->kinds[lane] == STREAM_CONSTANT)
-        return;
-    *view = curve_around(curve, table->time);
-    bundle->curves[lane] = view;
-    if (bundle->kinds[lane] == STREAM_CUBIC && bundle->channel == TRACK_ROTATION && !curve->in_tangents)
-        bundle->previous[lane] = curve_previous_on_arc(curve, (int)(view->times - curve->times));
+    const int first = block * LANE_COUNT;
+    Bundle bundle = {.channel = channel, .block = block, .bone_count = int_min(bone_count - first, LANE_COUNT)};
+    for (int lane = 0; lane < bundle.bone_count; lane++) {
+        Curve *curve = tracks[first + lane] ? &tracks[first + lane]->curves[channel] : NULL;
+        if (!curve || curve->key_count == 0)
+            continue;
+        bundle.curves[lane] = curve;
+        bundle.kinds[lane] = kind_of(curve, channel);
+        if (!table->momentary || bundle.kinds[lane] == STREAM_CONSTANT)
+            continue;
+        views[lane] = curve_around(curve, table->time);
+        bundle.curves[lane] = &views[lane];
+        if (bundle.kinds[lane] == STREAM_CUBIC && channel == TRACK_ROTATION && !curve->in_tangents)
+            bundle.previous[lane] = curve_previous_on_arc(curve, (int)(views[lane].times - curve->times));
+    }
+    return bundle;
 }
 
-static void measure_runs(PoseTable *table)
+static bool add_streams(PoseTable *table, Track *const *tracks, int bone_count, Error *error)
 {
+    for (TrackChannel channel = TRACK_POSITION; channel <= TRACK_SCALE; channel++)
+        for (int block = 0; block < lanes_needed(bone_count); block++) {
+            KeyedBlock *keyed = &table->keyed[block];
+            LaneMask *const masks[POSE_CHANNEL_COUNT] = {&keyed->position, &keyed->rotation, &keyed->scale};
+            Curve views[LANE_COUNT];
+            const Bundle bundle = make_bundle(table, tracks, bone_count, channel, block, views);
+            for (int lane = 0; lane < LANE_COUNT; lane++)
+                (*masks[channel])[lane] = bundle.curves[lane] ? -1 : 0;
+            if (!add_bundle(table, &bundle, error))
+                return false;
+        }
+    return true;
+}
+
+/* Moves the streams that have no times to the front, and measures the runs. */
+static bool sort_streams(PoseTable *table, Error *error)
+{
+    PoseStream *sorted = NEW_ALIGNED(PoseStream, table->stream_count, error), *end = sorted;
+    if (!sorted)
+        return false;
+    for (int rank = STREAM_REST; rank <= STREAM_STEP; rank++)
+        for (int i = 0; i < table->stream_count; i++)
+            if (int_min(table->streams[i].kind, STREAM_STEP) == rank)
+                *end++ = table->streams[i];
+    free(table->streams);
+    table->streams = sorted;
     for (int i = table->stream_count - 1; i >= 0; i--) {
-        PoseStream *stream = &table->streams[i];
-        const bool goes_on =
-            i + 1 < table->stream_count && stream[1].kind == stream->kind && stream[1].times == stream->times;
+        PoseStream *stream = &sorted[i];
+        const bool goes_on = stream + 1 < end && stream[1].kind == stream->kind && stream[1].times == stream->times;
         stream->run_length = goes_on ? stream[1].run_length + 1 : 1;
+    }
+    return true;
+}
+
+static bool make_room_for_keys(PoseTable *table, Error *error)
+{
+    size_t constant_rows = 0;
+    for (int i = 0; i < table->stream_count; i++)
+        constant_rows += table->streams[i].kind == STREAM_CONSTANT ? rows_in_key(&table->streams[i]) : 0;
+    for (StreamGroup *group = table->groups; group < table->groups + table->group_count; group++)
+        if (!(group->keys = NEW_ALIGNED(Lanes, (size_t)group->times.count * group->stride, error)))
+            return false;
+    return (table->constants = NEW_ALIGNED(Lanes, constant_rows, error)) != NULL;
+}
+
+static void fill_streams(PoseTable *table, Track *const *tracks, int bone_count)
+{
+    const StreamGroup *group = NULL;
+    Lanes *rows = table->constants;
+    for (PoseStream *stream = table->streams; stream < table->streams + table->stream_count; stream++) {
+        if (stream->kind == STREAM_REST)
+            continue;
+        if (stream->times && (!group || stream->times != &group->times)) {
+            group = group ? group + 1 : table->groups;
+            rows = group->keys;
+        }
+        stream->keys = rows;
+        rows += rows_in_key(stream);
+        Curve views[LANE_COUNT];
+        const Bundle bundle = make_bundle(table, tracks, bone_count, stream->channel, stream->block, views);
+        fill_stream(stream, group ? group->stride : 0, &bundle);
     }
 }
 
@@ -305,25 +367,11 @@ bool pose_streams_build(PoseTable *table, Track *const *tracks, int bone_count, 
 {
     const int block_count = lanes_needed(bone_count);
     if (!(table->streams = NEW_ALIGNED(PoseStream, POSE_CHANNEL_COUNT * (block_count + bone_count), error)) ||
-        !(table->keyed = NEW_ALIGNED(KeyedBlock, block_count, error)))
+        !(table->groups = NEW(StreamGroup, POSE_CHANNEL_COUNT * bone_count, error)) ||
+        !(table->keyed = NEW_ALIGNED(KeyedBlock, block_count, error)) ||
+        !add_streams(table, tracks, bone_count, error) || !sort_streams(table, error) ||
+        !make_room_for_keys(table, error))
         return false;
-    for (TrackChannel channel = TRACK_POSITION; channel <= TRACK_SCALE; channel++)
-        for (int block = 0; block < block_count; block++) {
-            KeyedBlock *keyed = &table->keyed[block];
-            LaneMask *const masks[POSE_CHANNEL_COUNT] = {&keyed->position, &keyed->rotation, &keyed->scale};
-            Bundle bundle = {
-                .channel = channel, .block = block, .bone_count = int_min(bone_count - block * LANE_COUNT, LANE_COUNT)};
-            Curve views[LANE_COUNT];
-            for (int lane = 0; lane < bundle.bone_count; lane++) {
-                Track *track = tracks[block * LANE_COUNT + lane];
-                if (track && track->curves[channel].key_count > 0) {
-                    set_lane(table, &bundle, lane, &track->curves[channel], &views[lane]);
-                    (*masks[channel])[lane] = -1;
-                }
-            }
-            if (!add_bundle(table, &bundle, error))
-                return false;
-        }
-    measure_runs(table);
+    fill_streams(table, tracks, bone_count);
     return true;
 }

@@ -2,8 +2,9 @@
  *
  * A stream is one channel of up to eight bones of a block, with a row of vectors at each of its key times. Linear, step
  * and Hermite curves are merged onto the union of their times, which changes no value; so a table is at most eight
- * times its keys, however unrelated their times. Streams with equal times share one index, so most clips are searched
- * once for each sample, and a seek costs what playback costs. */
+ * times its keys, however unrelated their times. Streams with equal times form a group, with one index and their keys
+ * side by side. So most clips are searched once for each sample and read in one run, and a seek costs what playback
+ * costs. */
 #pragma once
 
 #include "anim/clip.h"
@@ -36,14 +37,20 @@ typedef enum StreamKind {
 
 typedef struct PoseStream {
     LaneMask lanes; /* those that it sets */
-    Lanes *keys;    /* [key][width] */
-    KeyTimes *times;
+    Lanes *keys;    /* its rows of the first key; those of the next are its group's stride further on */
+    const KeyTimes *times;
     int block;
     int run_length; /* how many streams from this one on have its kind and its times */
-    uint8_t row, width, kind;
-    bool whole;      /* it sets every bone of the block */
-    bool owns_times; /* otherwise an earlier stream does */
+    uint8_t channel, row, width, kind;
+    bool whole; /* it sets every bone of the block */
 } PoseStream;
+
+/* Streams that follow one another in the table, and have the same times. */
+typedef struct StreamGroup {
+    KeyTimes times;
+    Lanes *keys;   /* [key][stream][row] */
+    size_t stride; /* rows in a key */
+} StreamGroup;
 
 /* Morph weights are few, and are sampled from the clip itself. */
 typedef struct MorphBinding {
@@ -55,8 +62,11 @@ typedef struct PoseTable {
     Hash bone_names;
     bool momentary; /* it has only the keys around `time`, and serves for no other */
     double time;
-    PoseStream *streams; /* later ones write over earlier ones */
+    PoseStream *streams; /* those at rest, which the others write over; the constant ones; then each group's */
     int stream_count;
+    Lanes *constants;
+    StreamGroup *groups;
+    int group_count;
     KeyedBlock *keyed;
     MorphBinding *morphs;
     int morph_count;

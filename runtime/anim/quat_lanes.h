@@ -78,11 +78,16 @@ LANES_INLINE void slerp_terms(Lanes *terms, int count, Lanes t)
         terms[i] = terms[i - 1] * ((t * t - (float)(i * i)) * (1 / (float)(i * (2 * i + 1))));
 }
 
-/* `t` is from 0 to 1. */
-LANES_INLINE void slerp_prepare(SlerpSeries *series, Lanes t)
+/* `t` is from 0 to 1. The first serves only where slerp_is_near. */
+LANES_INLINE void slerp_prepare_near(SlerpSeries *series, Lanes t)
 {
     slerp_terms(series->near[0], SLERP_NEAR_TERMS, 1 - t);
     slerp_terms(series->near[1], SLERP_NEAR_TERMS, t);
+}
+
+LANES_INLINE void slerp_prepare(SlerpSeries *series, Lanes t)
+{
+    slerp_prepare_near(series, t);
     slerp_terms(series->far[0], SLERP_FAR_TERMS, 2 - 2 * t);
     slerp_terms(series->far[1], SLERP_FAR_TERMS, 2 * t);
 }
@@ -99,20 +104,41 @@ LANES_INLINE Lanes slerp_sum_far(const Lanes *terms, Lanes y)
     return slerp_sum_near(terms, y) + ((terms[4] + terms[5] * y) + terms[6] * square) * (square * square);
 }
 
+/* Here and below, `dot` is that of `a` and `b`. */
+LANES_INLINE bool slerp_is_near(Lanes dot)
+{
+    return !lanes_bits(lanes_less(lanes_abs(dot), lanes_splat(SLERP_NEAR_COSINE)));
+}
+
+LANES_INLINE Lanes4 slerp_near(Lanes4 a, Lanes4 b, Lanes dot, const SlerpSeries *series)
+{
+    const Lanes y = lanes_abs(dot) - 1;
+    return lanes4_mix(a, slerp_sum_near(series->near[0], y), b, lanes_flip(slerp_sum_near(series->near[1], y), dot));
+}
+
+/* The slow part of a far slerp, which a caller may start early. */
+typedef struct HalfAngle {
+    Lanes cosine_less_one, half_secant;
+} HalfAngle;
+
+LANES_INLINE HalfAngle slerp_halve(Lanes dot)
+{
+    const Lanes cosine = lanes_sqrt((lanes_abs(dot) + 1) * 0.5F);
+    return (HalfAngle){cosine - 1, 0.5F / cosine};
+}
+
+LANES_INLINE Lanes4 slerp_far(Lanes4 a, Lanes4 b, Lanes dot, HalfAngle half, const SlerpSeries *series)
+{
+    const Lanes of_a = slerp_sum_far(series->far[0], half.cosine_less_one) * half.half_secant;
+    const Lanes of_b = slerp_sum_far(series->far[1], half.cosine_less_one) * half.half_secant;
+    return lanes4_mix(a, of_a, b, lanes_flip(of_b, dot));
+}
+
 /* Along the shorter arc between unit quaternions. */
 LANES_INLINE Lanes4 lanes4_slerp(Lanes4 a, Lanes4 b, const SlerpSeries *series)
 {
-    const Lanes dot = lanes4_dot(a, b), cosine = lanes_abs(dot);
-    Lanes of_a, of_b;
-    if (!lanes_bits(lanes_less(cosine, lanes_splat(SLERP_NEAR_COSINE)))) {
-        of_a = slerp_sum_near(series->near[0], cosine - 1);
-        of_b = slerp_sum_near(series->near[1], cosine - 1);
-    } else {
-        const Lanes half_cosine = lanes_sqrt((cosine + 1) * 0.5F), factor = 0.5F / half_cosine;
-        of_a = slerp_sum_far(series->far[0], half_cosine - 1) * factor;
-        of_b = slerp_sum_far(series->far[1], half_cosine - 1) * factor;
-    }
-    return lanes4_mix(a, of_a, b, lanes_flip(of_b, dot));
+    const Lanes dot = lanes4_dot(a, b);
+    return slerp_is_near(dot) ? slerp_near(a, b, dot, series) : slerp_far(a, b, dot, slerp_halve(dot), series);
 }
 
 LANES_INLINE Lanes4 lanes4_nlerp(Lanes4 a, Lanes4 b, Lanes t)

@@ -2,6 +2,7 @@
 #include "anim/rig.h"
 
 #include "anim/human_roles.h"
+#include "anim/pose_layout.h"
 #include "core/limit.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -50,9 +51,13 @@ void skin_release(Skin *skin)
 Rig *rig_new(Error *error)
 {
     Rig *rig = NEW(Rig, 1, error);
-    if (rig)
-        rig->references = 1;
-    return rig;
+    if (!rig)
+        return NULL;
+    rig->references = 1;
+    if ((rig->pose_layout = NEW(PoseLayout, 1, error)) && pose_layout_reserve(rig->pose_layout, 0, error))
+        return rig;
+    rig_release(rig);
+    return NULL;
 }
 
 Rig *rig_retain(Rig *rig)
@@ -73,6 +78,7 @@ void rig_release(Rig *rig)
         skin_release(rig->parts[i].skin);
     }
     names_free(&rig->bone_names);
+    pose_layout_free(rig->pose_layout);
     free(rig->human_bones);
     metadata_release(rig->metadata);
     free(rig->bones);
@@ -125,13 +131,15 @@ bool rig_add_bone(Rig *rig, const char *name, int parent, Trs rest, Error *error
     if (!vec3_is_finite(rest.translation) || !vec3_is_finite(rest.scale) ||
         !isfinite(quat_dot(rest.rotation, rest.rotation)))
         return error_set(error, "the rest pose of bone \"%s\" is not finite", name);
-    if (!RESERVE(rig->bones, rig->bone_capacity, rig->bone_count + 1, error))
+    if (!RESERVE(rig->bones, rig->bone_capacity, rig->bone_count + 1, error) ||
+        !pose_layout_reserve(rig->pose_layout, rig->bone_count + 1, error))
         return false;
     char *own_name = memory_copy_text(name, error);
     if (!own_name || !names_set(&rig->bone_names, own_name, rig->bone_count, error)) {
         free(own_name);
         return false;
     }
+    pose_layout_add(rig->pose_layout, rig->bone_count, name, parent, rest);
     rig->bones[rig->bone_count++] = (Bone){own_name, parent, rest};
     return true;
 }

@@ -53,6 +53,7 @@ typedef struct Rig {
     int part_count, part_capacity;
     int morph_count; /* of all the parts */
     NameTable bone_names;
+    struct PoseLayout *pose_layout; /* the bones again, for playing */
     struct HumanBones *human_bones; /* the roles that a script or a file gave, or NULL; no part of the hash */
     Metadata *metadata;             /* a reference, or NULL */
     Hash hash;                      /* the bake's name for it; zero until asked for, and again after a change */

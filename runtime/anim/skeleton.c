@@ -23,7 +23,7 @@ static bool reserve(Skeleton *skeleton, int more_bones, int more_morphs, Error *
     const int bone_count = skeleton->rig->bone_count + more_bones;
     const int morph_count = skeleton->rig->morph_count + more_morphs;
     if (!pose_reserve(&skeleton->pose, bone_count, morph_count, error) ||
-        !pose_reserve(&skeleton->sampler.rest, bone_count, morph_count, error))
+        !pose_sampler_reserve(&skeleton->sampler, morph_count, error))
         return false;
     if (bone_count <= skeleton->matrix_capacity)
         return true;
@@ -219,7 +219,8 @@ void skeleton_set_local(Skeleton *skeleton, int bone, Trs local)
 
 void skeleton_rest(Skeleton *skeleton)
 {
-    skeleton_assign_pose(skeleton, &skeleton->sampler.rest);
+    pose_rest(&skeleton->pose, &skeleton->sampler);
+    invalidate_from(skeleton, 0);
 }
 
 float *skeleton_morphs(Skeleton *skeleton)
@@ -262,8 +263,6 @@ LANES_INLINE void prefetch(const void *start, size_t size)
 LANES_INLINE void prefetch_bones(const Skeleton *skeleton)
 {
     const int block_count = lanes_needed(skeleton->pose.bone_count);
-    for (int block = 0; block < block_count; block++)
-        prefetch(skeleton->sampler.rest.blocks[block].rows + POSE_SCALE, 3 * sizeof(Lanes));
     prefetch(skeleton->pose.blocks, (size_t)block_count * sizeof(PoseBlock));
     prefetch(&skeleton->placement_matrix, sizeof(Mat4) + sizeof(Trs));
     prefetch(skeleton->matrices, (size_t)skeleton->pose.bone_count * sizeof(BoneMatrix));

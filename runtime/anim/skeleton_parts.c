@@ -14,12 +14,11 @@ bool skeleton_show_part(Skeleton *skeleton, int part, bool shown, Error *error)
     return true;
 }
 
-static void remove_morphs(Pose *pose, int first, int count)
+static void remove_morphs(float *morphs, int *total, int first, int count)
 {
-    pose->morph_count -= count;
+    *total -= count;
     if (count > 0)
-        memmove(pose->morphs + first, pose->morphs + first + count,
-                (size_t)(pose->morph_count - first) * sizeof *pose->morphs);
+        memmove(morphs + first, morphs + first + count, (size_t)(*total - first) * sizeof *morphs);
 }
 
 bool skeleton_remove_part(Skeleton *skeleton, int part, Error *error)
@@ -29,8 +28,8 @@ bool skeleton_remove_part(Skeleton *skeleton, int part, Error *error)
     Rig *rig = skeleton->rig;
     const Part removed = rig->parts[part];
     const int morph_count = removed.mesh->morph_count;
-    remove_morphs(&skeleton->pose, removed.first_morph, morph_count);
-    remove_morphs(&skeleton->sampler.rest, removed.first_morph, morph_count);
+    remove_morphs(skeleton->pose.morphs, &skeleton->pose.morph_count, removed.first_morph, morph_count);
+    remove_morphs(skeleton->sampler.rest_morphs, &skeleton->sampler.morph_count, removed.first_morph, morph_count);
     rig->morph_count -= morph_count;
     rig->part_count--;
     for (int i = part; i < rig->part_count; i++) {

@@ -316,10 +316,7 @@ static bool decode_bone(const Decoder *decoder, Rig *rig)
     Trs rest;
     reader_read(decoder->in, &rest, sizeof rest);
     decoder->in->failed |= parent < NO_BONE || parent >= rig->bone_count;
-    if (!intact(decoder) || !rig_add_bone(rig, name, parent, rest, decoder->error))
-        return false;
-    rig->bones[rig->bone_count - 1].rest = rest; /* to the bit, whatever tidying a new bone gets */
-    return true;
+    return intact(decoder) && rig_add_bone(rig, name, parent, rest, decoder->error);
 }
 
 static bool decode_part(const Decoder *decoder, Rig *rig)

@@ -16,28 +16,10 @@ void *scratch_new(lua_State *L, size_t count, size_t size)
     return items;
 }
 
-static const char IN_POINT_FUNCTION = 0; /* its address is a key of the registry */
-
-static bool is_in_point_function(lua_State *L)
-{
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &IN_POINT_FUNCTION);
-    const bool is_in = lua_toboolean(L, -1);
-    lua_pop(L, 1);
-    return is_in;
-}
-
-bool set_in_point_function(lua_State *L, bool is_in)
-{
-    const bool was_in = is_in_point_function(L);
-    lua_pushboolean(L, is_in);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &IN_POINT_FUNCTION);
-    return was_in;
-}
-
 void check_may_change(lua_State *L)
 {
     const Phase phase = engine_of(L)->phase;
-    if (is_in_point_function(L))
+    if (script_of(L)->is_in_point_function)
         raise_message(L, "a function that gives a value for each point may only read");
     if (phase == PHASE_VIEW)
         raise_message(L, "view may only read and draw; change objects in compute");

@@ -11,10 +11,8 @@ Arena *scratch(lua_State *L);
 void *scratch_new(lua_State *L, size_t count, size_t size);
 #define SCRATCH(L, type, count) ((type *)scratch_new(L, (size_t)(count), sizeof(type)))
 
-/* Raises unless objects may be changed now, which they may not in `view`. */
+/* Raises unless objects may be changed now, which they may not in `view` or while a PointFunction runs. */
 void check_may_change(lua_State *L);
-/* Nor may they while a PointFunction runs. Returns what was set before. */
-bool set_in_point_function(lua_State *L, bool is_in);
 
 /* Sets functions in the table on top of the stack. Each runs with a fresh scratch, and never inside a finaliser. */
 void set_functions(lua_State *L, const luaL_Reg *functions);

@@ -30,3 +30,14 @@ static inline const void *metatable_address(lua_State *L, int index)
     lua_pop(L, 1);
     return address;
 }
+
+/* The userdata at that index where this is its metatable, and otherwise NULL. */
+static inline void *userdata_with_metatable(lua_State *L, int index, const void *metatable)
+{
+    void *userdata = lua_touserdata(L, index);
+    if (!userdata || !lua_getmetatable(L, index))
+        return NULL;
+    const bool matches = lua_topointer(L, -1) == metatable;
+    lua_pop(L, 1);
+    return matches ? userdata : NULL;
+}

@@ -6,8 +6,13 @@
 #include "script/fields.h"
 #include "script/values.h"
 
-/* The upvalues of the metamethods; a method has the first, and then its Method. */
+/* The upvalues of the metamethods. A method has the first, and then its BoundMethod. */
 enum { CLASS = 1, METHODS, GETTERS };
+
+typedef struct BoundMethod {
+    Method method;
+    const void *metatable; /* of its class */
+} BoundMethod;
 
 /* A call counts as refused until it returns, since a Lua error skips the rest of the function. */
 
@@ -40,13 +45,18 @@ static const ObjectClass *own_class(lua_State *L)
     return script_of(L)->object_classes[lua_tointeger(L, lua_upvalueindex(CLASS))];
 }
 
-static const ObjectUserdata *check_self(lua_State *L)
+static const ObjectUserdata *check_self_has(lua_State *L, const void *metatable)
 {
-    const void *expected = script_of(L)->object_metatables[lua_tointeger(L, lua_upvalueindex(CLASS))];
-    if (metatable_address(L, 1) != expected)
+    const ObjectUserdata *self = userdata_with_metatable(L, 1, metatable);
+    if (!self)
         raise_message(L, "this is a method of a %s, and was given a %s; call it with a colon", own_class(L)->name,
                       type_name(L, 1));
-    return lua_touserdata(L, 1);
+    return self;
+}
+
+static const ObjectUserdata *check_self(lua_State *L)
+{
+    return check_self_has(L, script_of(L)->object_metatables[lua_tointeger(L, lua_upvalueindex(CLASS))]);
 }
 
 static int run_method(lua_State *L, const Method *method, Object *self)
@@ -66,7 +76,8 @@ static int run_method(lua_State *L, const Method *method, Object *self)
 static int call_method(lua_State *L)
 {
     enter_binding(L);
-    return run_method(L, lua_touserdata(L, lua_upvalueindex(2)), live_object(L, check_self(L)));
+    const BoundMethod *bound = lua_touserdata(L, lua_upvalueindex(2));
+    return run_method(L, &bound->method, live_object(L, check_self_has(L, bound->metatable)));
 }
 
 static int free_object(lua_State *L)
@@ -168,7 +179,7 @@ static int object_members(lua_State *L)
     return push_members(L, (int[]){lua_upvalueindex(METHODS), lua_upvalueindex(GETTERS), 0}, options);
 }
 
-static void push_methods(lua_State *L, const ObjectClass *class, int index)
+static void push_methods(lua_State *L, const ObjectClass *class, int index, const void *metatable)
 {
     lua_newtable(L);
     lua_pushinteger(L, index);
@@ -177,7 +188,7 @@ static void push_methods(lua_State *L, const ObjectClass *class, int index)
     for (const Method *const *list = class->methods; list && *list; list++) {
         for (const Method *method = *list; method->name; method++) {
             lua_pushinteger(L, index);
-            lua_pushlightuserdata(L, (void *)method);
+            *(BoundMethod *)lua_newuserdatauv(L, sizeof(BoundMethod), 0) = (BoundMethod){*method, metatable};
             lua_pushcclosure(L, call_method, 2);
             lua_setfield(L, -2, method->name);
         }
@@ -196,7 +207,7 @@ void define_objects(lua_State *L, const ObjectClass *class)
         raise_message(L, "there are too many classes of object");
     push_class_metatable(L, class->name);
     lua_pushinteger(L, index);
-    push_methods(L, class, index);
+    push_methods(L, class, index, lua_topointer(L, -2));
     lua_newtable(L);
     for (const Method *getter = class->getters; getter && getter->name; getter++) {
         lua_pushlightuserdata(L, (void *)getter);

@@ -68,11 +68,12 @@ static bool evaluate(const PointFunction *function, const Float3 *points, int co
     Script *script = ((const LuaPointFunction *)function)->script;
     Evaluation evaluation = {value_reference(REFERENCE_FUNCTION, (void *)function), points, count, NULL, 0};
     evaluation.values = values;
-    const bool was_running = set_in_point_function(script->running, true);
+    const bool was_running = script->is_in_point_function;
+    script->is_in_point_function = true;
     const Arena outer_scratch = script->scratch;
     script->scratch = (Arena){0};
     const bool done = script_protect(script, call_for_each_point, &evaluation, error);
-    set_in_point_function(script->running, was_running);
+    script->is_in_point_function = was_running;
     arena_free(&script->scratch);
     script->scratch = outer_scratch;
     return done || (!error->interrupted && error_prefix(error, "failed at point %d: ", evaluation.reached));

@@ -1,15 +1,5 @@
 #include "script/state.h"
 
-Engine *engine_of(lua_State *L)
-{
-    return script_of(L)->engine;
-}
-
-Stage *stage_of(lua_State *L)
-{
-    return &engine_of(L)->stage;
-}
-
 const Host *host_of(lua_State *L)
 {
     return stage_of(L)->host;

@@ -48,10 +48,12 @@ typedef struct Script {
     const ScriptModules *modules;
     void *owner;       /* whatever opened it, for the modules' use */
     bool forbids_exit; /* os.exit would end more than this script's own run */
+    bool is_in_point_function;
     Arena scratch;
 
     const struct UserdataClass *userdata_classes[USERDATA_TYPE_COUNT];
     const void *userdata_metatables[USERDATA_TYPE_COUNT];
+    int userdata_references[USERDATA_TYPE_COUNT]; /* the same in the registry, by number, which is the fastest key */
     const struct ObjectClass *object_classes[OBJECT_CLASS_LIMIT];
     const void *object_metatables[OBJECT_CLASS_LIMIT];
     int object_class_count;
@@ -67,8 +69,16 @@ static inline Script *script_of(lua_State *L)
     return *(Script **)lua_getextraspace(L);
 }
 
-Engine *engine_of(lua_State *L);
-Stage *stage_of(lua_State *L);
+static inline Engine *engine_of(lua_State *L)
+{
+    return script_of(L)->engine;
+}
+
+static inline Stage *stage_of(lua_State *L)
+{
+    return &engine_of(L)->stage;
+}
+
 const Host *host_of(lua_State *L);
 
 void push_script_table(lua_State *L, ScriptTable table);

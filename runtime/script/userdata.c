@@ -11,8 +11,7 @@ enum { CLASS = 1, METHODS, GETTERS, SETTERS };
 
 void *test_userdata(lua_State *L, int index, UserdataType type)
 {
-    const void *metatable = metatable_address(L, index);
-    return metatable && metatable == script_of(L)->userdata_metatables[type] ? lua_touserdata(L, index) : NULL;
+    return userdata_with_metatable(L, index, script_of(L)->userdata_metatables[type]);
 }
 
 void *check_userdata(lua_State *L, int index, UserdataType type)
@@ -23,12 +22,17 @@ void *check_userdata(lua_State *L, int index, UserdataType type)
     return userdata;
 }
 
-void *push_userdata(lua_State *L, UserdataType type, size_t size)
+void *push_unset_userdata(lua_State *L, UserdataType type, size_t size)
 {
-    void *userdata = memset(lua_newuserdatauv(L, size, 0), 0, size);
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &script_of(L)->userdata_metatables[type]);
+    void *userdata = lua_newuserdatauv(L, size, 0);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, script_of(L)->userdata_references[type]);
     lua_setmetatable(L, -2);
     return userdata;
+}
+
+void *push_userdata(lua_State *L, UserdataType type, size_t size)
+{
+    return memset(push_unset_userdata(L, type, size), 0, size);
 }
 
 bool userdata_to_value(lua_State *L, int index, Value *value)
@@ -163,5 +167,5 @@ void define_userdata(lua_State *L, const UserdataClass *class)
     }
     script->userdata_classes[class->type] = class;
     script->userdata_metatables[class->type] = lua_topointer(L, -1);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &script->userdata_metatables[class->type]);
+    script->userdata_references[class->type] = luaL_ref(L, LUA_REGISTRYINDEX);
 }

@@ -21,8 +21,9 @@ typedef struct UserdataClass {
 } UserdataClass;
 
 void define_userdata(lua_State *L, const UserdataClass *class);
-void *push_userdata(lua_State *L, UserdataType type, size_t size); /* zeroed */
-void *test_userdata(lua_State *L, int index, UserdataType type);   /* NULL for anything else */
+void *push_userdata(lua_State *L, UserdataType type, size_t size);       /* zeroed */
+void *push_unset_userdata(lua_State *L, UserdataType type, size_t size); /* to be filled at once */
+void *test_userdata(lua_State *L, int index, UserdataType type);         /* NULL for anything else */
 void *check_userdata(lua_State *L, int index, UserdataType type);
 
 /* False for a userdata that no Value can hold. */

@@ -144,17 +144,17 @@ Value check_option_value(lua_State *L, int index)
 
 void push_vec3(lua_State *L, Vec3 vec3)
 {
-    *(Vec3 *)push_userdata(L, USERDATA_VEC3, sizeof vec3) = vec3;
+    *(Vec3 *)push_unset_userdata(L, USERDATA_VEC3, sizeof vec3) = vec3;
 }
 
 void push_quat(lua_State *L, Quat quat)
 {
-    *(Quat *)push_userdata(L, USERDATA_QUAT, sizeof quat) = quat;
+    *(Quat *)push_unset_userdata(L, USERDATA_QUAT, sizeof quat) = quat;
 }
 
 void push_mat4(lua_State *L, const Mat4 *mat4)
 {
-    *(Mat4 *)push_userdata(L, USERDATA_MAT4, sizeof *mat4) = *mat4;
+    *(Mat4 *)push_unset_userdata(L, USERDATA_MAT4, sizeof *mat4) = *mat4;
 }
 
 void push_trs(lua_State *L, Trs trs)

@@ -43,9 +43,10 @@ static void push_class_metatables(lua_State *L)
     Script *script = script_of(L);
     lua_newtable(L);
     for (int i = 0; i < USERDATA_TYPE_COUNT + script->object_class_count; i++) {
-        lua_rawgetp(L, LUA_REGISTRYINDEX,
-                    i < USERDATA_TYPE_COUNT ? &script->userdata_metatables[i]
-                                            : &script->object_metatables[i - USERDATA_TYPE_COUNT]);
+        if (i < USERDATA_TYPE_COUNT)
+            lua_rawgeti(L, LUA_REGISTRYINDEX, script->userdata_references[i]);
+        else
+            lua_rawgetp(L, LUA_REGISTRYINDEX, &script->object_metatables[i - USERDATA_TYPE_COUNT]);
         lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
     }
 }
