@@ -119,9 +119,30 @@ static double largest_move(const Float3 *from, const Float3 *to, int count)
     return largest;
 }
 
-/* How far the joints jump from the last frame to the first, as a share of their largest move between other frames.
- * Models do not say which clips are cycles, so all of theirs loop, even a fall. */
-static bool measure_seam(const Performance *run, double *seam)
+/* The level move that carries one pose onto another, if each joint either makes it or stays, as a mesh's node does. */
+static bool find_travel(const Float3 *from, const Float3 *to, int count, double tolerance, Vec3 *travel)
+{
+    *travel = (Vec3){0, 0, 0};
+    for (int i = 0; i < count; i++) {
+        const Vec3 level = {to[i].x - from[i].x, 0, to[i].z - from[i].z};
+        if (vec3_length(level) > vec3_length(*travel))
+            *travel = level;
+    }
+    for (int i = 0; i < count; i++) {
+        const Vec3 move = vec3_sub(vec3_from_float3(to[i]), vec3_from_float3(from[i]));
+        if (fmin(vec3_length(move), vec3_distance(move, *travel)) > tolerance)
+            return false;
+    }
+    return true;
+}
+
+typedef struct Seam {
+    double jump; /* of the joints from the last frame to the first, as a share of their largest move between others */
+    Vec3 travel; /* of a cycle whose travel is keyed on its bones, along the wearer's axes; it is not in `jump` */
+} Seam;
+
+/* Models do not say which clips are cycles, so all of theirs loop, even a fall. */
+static bool measure_seam(const Performance *run, Seam *seam)
 {
     const int count = skeleton_rig(run->pose)->bone_count;
     Float3 *first = run->scratch, *before = first;
@@ -134,7 +155,10 @@ static bool measure_seam(const Performance *run, double *seam)
         step = fmax(step, largest_move(before, joints, count));
         before = joints;
     }
-    *seam = largest_move(before, first, count) / step;
+    seam->jump = largest_move(before, first, count) / step;
+    Vec3 travel;
+    if (seam->jump > widest_seam && find_travel(first, before, count, closed_seam * step, &travel))
+        *seam = (Seam){.travel = quat_rotate(quat_conjugate(skeleton_placement(run->pose).rotation), travel)};
     return true;
 }
 
@@ -188,14 +212,18 @@ static bool play_pass(const Performance *run, bool fades_out)
 
 static bool perform(const Performance *run)
 {
-    double seam = INFINITY;
+    Seam seam = {.jump = INFINITY};
     if ((run->clip && run->last_key > 0 && run->clip->loop && !measure_seam(run, &seam)) || !step_to(run, 0, 0))
         return false;
-    const bool is_cycle = seam <= widest_seam;
+    const bool is_cycle = seam.jump <= widest_seam;
     const int passes = is_cycle ? 1 + (int)fmin(ceil(settling_seconds / run->duration), MOST_SETTLING_PASSES) : 0;
-    for (int pass = 0; pass < passes; pass++)
-        if (!play_pass(run, false) || (seam > closed_seam && !step_to(run, 0, 1)))
+    for (int pass = 0; pass < passes; pass++) {
+        if (!play_pass(run, false) || (seam.jump > closed_seam && !step_to(run, 0, 1)))
             return false;
+        Trs place = skeleton_placement(run->pose);
+        place.translation = vec3_add(place.translation, quat_rotate(place.rotation, seam.travel));
+        skeleton_place(run->pose, place);
+    }
     return play_pass(run, is_cycle);
 }
 

@@ -186,3 +186,24 @@ test.case("s:export simulates garments through each clip, closes loops, and leav
   end
   assert(hems.run > hems.idle + 0.2, "the cape trails in a run")
 end)
+
+test.case("a garment's loop closes where the cycle's travel is keyed on a bone", function()
+  local folder <close> = shell.folder()
+  require("anim.humanoid").new({}):export(folder:path "rooted.glb", { clips = "run", root_motion = "root" })
+  local hero = skeleton.load(folder:path "rooted.glb", { name = "hero" })
+  local cape = mesh.grid { columns = 4, rows = 6, cell = 0.1 }
+  cape:transform(mat4.compose_trs(hero:joint "Neck" + vec3(0, -0.33, -0.16), quat.axis_angle({ 1, 0, 0 }, -1.5)))
+  soft.garment { name = "cape", skeleton = hero, mesh = cape }
+  hero.rotation = quat.euler(0, 2, 0)
+  hero:export(folder:path "a.glb", { cloth = "bones", bones = 6 })
+
+  local back, ends = skeleton.load(folder:path "a.glb"), {}
+  for i, time in ipairs { 0, back.clips.run.duration } do
+    back:apply("run", time)
+    ends[i] = back:vertices "cape"
+  end
+  local stride = quat.euler(0, 2, 0) * vec3(0, 0, 3.6 * 0.7)
+  for i, vertex in ipairs(ends[1]) do
+    test.near(ends[2][i], vertex + stride, 0.002)
+  end
+end)
