@@ -3,6 +3,7 @@
 #include "core/cpu.h"
 
 #define SPIN_SECONDS 200e-6 /* longer than threads with equal shares drift apart in a substep */
+#define BRIEF_SPIN_SECONDS 3e-6
 
 static void open_barrier(Barrier *barrier)
 {
@@ -20,7 +21,7 @@ void barrier_wait(Barrier *barrier, int count)
         open_barrier(barrier);
         return;
     }
-    const double deadline = clock_seconds() + SPIN_SECONDS;
+    const double deadline = clock_seconds() + (barrier->spins_briefly ? BRIEF_SPIN_SECONDS : SPIN_SECONDS);
     while (clock_seconds() < deadline)
         if (atomic_load(&barrier->round) != round)
             return;

@@ -6,12 +6,14 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 typedef struct Barrier {
     atomic_int arrived;
     atomic_uint round;
     pthread_mutex_t mutex;
     pthread_cond_t opened;
+    bool spins_briefly; /* for a team that stays together even on busy cores */
 } Barrier;
 
 #define BARRIER_INITIALIZER                                                                                            \

@@ -119,6 +119,7 @@ static void run_together(Solver *solver, const SolverStep *step, int threads, co
 {
     const Islands *islands = &solver->islands;
     Barrier barrier = BARRIER_INITIALIZER;
+    barrier.spins_briefly = step->host->cpu.always_shares;
     const double started = clock_seconds();
     double worked = 0;
     atomic_int next = 0;
