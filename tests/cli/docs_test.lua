@@ -93,6 +93,12 @@ local function anchors(path)
   return found
 end
 
+-- The README speaks of the user's own files, and sends those who have none to the tutorial.
+local function make_stand_ins(folder)
+  folder:write("stand_ins.lua", shell.read(shell.root .. "/docs/tutorial.md"):match "\n(%-%- stand_ins%.lua\n.-)```")
+  folder:run "stand_ins.lua"
+end
+
 local not_run = { text = true, c = true, json = true, sql = true, yaml = true }
 
 for _, page in ipairs(pages()) do
@@ -104,6 +110,9 @@ for _, page in ipairs(pages()) do
       for part in %s/config %s/scripts; do [ ! -d "$part" ] || cp -R "$part" . || exit; done
     ]]):format(shell.quote(shell.root), shell.quote(shell.root)))
     test.equal(linked.status, 0)
+    if page == "README.md" then
+      make_stand_ins(folder)
+    end
     for _, block in ipairs(blocks(page)) do
       local place = ("%s:%d: "):format(page, block.line)
       local run = runners[block.language]
