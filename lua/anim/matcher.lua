@@ -79,7 +79,7 @@ function Matcher:update()
   local inside, now = unwrap(self), engine.time
   check.call(support.update, inside.core, inside.skeleton, engine.is_first_frame and 0 or now - inside.time)
   inside.time = now
-  sources.note_pose(inside.source)
+  sources.note_pose(inside.source, now)
 end
 
 ---All that changes as it plays, as plain data for the script's `get_frame_state`.
@@ -99,18 +99,6 @@ function Matcher:set_frame_state(state)
   local time = check.number(state.time, "the state's time")
   check.call(support.restore, inside.core, state.bytes)
   inside.time = time
-end
-
-local function source_of(s, core)
-  return {
-    skeleton = s,
-    travel = function(seconds)
-      return support.travel(core, seconds)
-    end,
-    step = function(foot)
-      return support.step(core, foot)
-    end,
-  }
 end
 
 -- Whether a word of the name starts with one of the stems: "Running_A" and "slowRun" have "run", and "drunk" has not.
@@ -153,7 +141,7 @@ function matcher.new(s, options)
   end
   local core = check.call(support.new, s, clips, check.type(given.mirror, "boolean", "mirror"), made)
   check.call(support.update, core, s, 0)
-  local inside = { skeleton = s, core = core, time = engine.time, source = source_of(s, core) }
+  local inside = { skeleton = s, core = core, time = engine.time, source = { skeleton = s, core = core } }
   return sources.offer(wrap(inside), inside.source)
 end
 

@@ -1,9 +1,10 @@
 -- Plays clips on a skeleton by engine.time: fades, blend spaces and a state machine, with root motion and events.
 local check = require "anim.internal.check"
 local handle = require "anim.internal.handle"
-local mixer = require "anim.internal.mixer"
 local motion = require "anim.internal.motion"
 local sources = require "anim.internal.sources"
+
+local support = select(2, ...) -- runtime/api/player.c
 
 ---@class PlayerBlendClip
 ---@field clip SkeletonClip The clip.
@@ -57,10 +58,6 @@ local TRANSITION_DEFAULTS = handle.copy(PLAY_DEFAULTS)
 TRANSITION_DEFAULTS.from, TRANSITION_DEFAULTS.to, TRANSITION_DEFAULTS.when = false, false, false
 local MOST_ENDINGS = 10000 -- in one step
 
-local function current(self)
-  return self.state.layers[#self.state.layers]
-end
-
 local getters, setters = {}, {}
 
 function getters.skeleton(inside)
@@ -68,35 +65,33 @@ function getters.skeleton(inside)
 end
 
 function getters.state(inside)
-  return current(inside).name
+  return inside.current
 end
 
 function getters.phase(inside)
-  local played = inside.motions[current(inside).name]
-  local progress = motion.progress(played, current(inside))
-  return played.holds and progress or progress % 1
+  return support.phase(inside.core)
 end
 
 function getters.finished(inside)
-  local layer = current(inside)
-  local played = inside.motions[layer.name]
-  return played.holds == true and motion.time_left(played, layer, mixer.speed(inside, layer) < 0 and -1 or 1) == 0
+  return support.is_finished(inside.core)
 end
 
 function getters.speed(inside)
-  return inside.state.speed
+  return inside.speed
 end
 
 function setters.speed(inside, speed)
-  inside.state.speed = check.number(speed, "speed")
+  inside.speed = check.number(speed, "speed")
+  support.configure(inside.core, inside.speed, inside.root_motion)
 end
 
 function getters.root_motion(inside)
-  return inside.state.root_motion
+  return inside.root_motion
 end
 
 function setters.root_motion(inside, moves)
-  inside.state.root_motion = check.type(moves, "boolean", "root_motion")
+  inside.root_motion = check.type(moves, "boolean", "root_motion")
+  support.configure(inside.core, inside.speed, inside.root_motion)
 end
 
 local wrap, unwrap = handle.class {
@@ -122,31 +117,56 @@ local function name_of(self, given)
   check.fail("%q has no clip %s; add it with add_clip, or name it in `states`", self.skeleton.name, tostring(given))
 end
 
+-- The mixer knows states, and the parameters that are numbers, by their indexes.
+local function add_state(self, name, definition)
+  local played, axes = motion.new(self.skeleton, name, definition, self.parameters), {}
+  for axis, parameter in ipairs(played.parameters) do
+    axes[axis] = self.axes[parameter]
+  end
+  local index = support.add_state(self.core, played, axes)
+  self.states[name], self.names[index] = index, name
+end
+
 -- A clip of the skeleton becomes a state when it is first named, so that clips added later play too.
 local function check_state(self, given)
   local name = name_of(self, given)
-  if not self.motions[check.type(name, "string", "a state's name")] then
+  if not self.states[check.type(name, "string", "a state's name")] then
     local known = {}
     for _, candidate in ipairs(self.skeleton.clips) do
       known[candidate.name] = true
     end
-    for state in pairs(self.motions) do
+    for state in pairs(self.states) do
       known[state] = true
     end
     if not known[name] then
       check.fail("there is no state or clip %q%s", name, check.suggestion(name, known))
     end
-    self.motions[name] = motion.new(self.skeleton, name, { clip = name }, self.state.parameters)
+    add_state(self, name, { clip = name })
   end
   return name
 end
 
 -- A parameter stays a number, or a boolean, as it began.
-local function check_like(first, value, parameter)
-  if type(first) == "boolean" then
-    return check.type(value, "boolean", parameter)
+local function set_parameter(self, name, value)
+  local axis = self.axes[name]
+  if axis then
+    support.set_parameter(self.core, axis, check.number(value, name))
+  else
+    motion.parameter(self.parameters, name, "")
+    check.type(value, "boolean", name)
   end
-  return check.number(value, parameter)
+  self.parameters[name] = value
+end
+
+local function add_parameters(self, parameters)
+  local count = 0
+  for name, value in pairs(parameters) do
+    self.parameters[check.type(name, "string", "a parameter's name")] = value
+    if type(value) ~= "boolean" then
+      self.axes[name], count = count, count + 1
+    end
+    set_parameter(self, name, value)
+  end
 end
 
 local function check_how(how)
@@ -185,26 +205,28 @@ local function ending_of(self, name)
   end
 end
 
+local function switch(self, name, how)
+  support.switch(self.core, self.skeleton, self.states[name], how)
+  self.current = name
+end
+
 -- Plays up to engine.time. A state that ends on the way hands the rest of the step to the next.
 local function catch_up(self)
-  local state, now = self.state, engine.time
-  local time = engine.is_first_frame and now or state.time
-  state.time = now
-  for _, layer in ipairs(state.layers) do
-    motion.weigh(self.motions[layer.name], layer, state.parameters)
-  end
+  local core, now = self.core, engine.time
+  local time = engine.is_first_frame and now or self.time
+  self.time = now
+  support.weigh(core)
   for _ = 1, MOST_ENDINGS do
-    local layer = current(self)
-    local ending = now > time and ending_of(self, layer.name)
-    local left = ending and motion.time_left(self.motions[layer.name], layer, mixer.speed(self, layer))
+    local ending = now > time and ending_of(self, self.current)
+    local left = ending and support.time_left(core)
     if not ending or left > now - time then
-      return mixer.advance(self, time, now - time)
+      return support.advance(core, self.skeleton, time, now - time, false, self.events, self.current)
     end
-    mixer.advance(self, time, left, true)
-    mixer.switch(self, ending.to, ending)
+    support.advance(core, self.skeleton, time, left, true, self.events, self.current)
+    switch(self, ending.to, ending)
     time = math.min(time + left, now)
   end
-  check.fail("states ended %d times in one step; has %q any duration?", MOST_ENDINGS, current(self).name)
+  check.fail("states ended %d times in one step; has %q any duration?", MOST_ENDINGS, self.current)
 end
 
 ---Changes to a state, or to a clip of the skeleton, at this `engine.time`. Asking for the current state does nothing,
@@ -215,10 +237,10 @@ function Player:play(state, options)
   local inside = unwrap(self)
   local how = options == nil and PLAY_DEFAULTS or check_how(check.options(options, "play", PLAY_DEFAULTS))
   state = check_state(inside, state)
-  if state ~= current(inside).name or how.phase then
+  if state ~= inside.current or how.phase then
     catch_up(inside)
-    if state ~= current(inside).name or how.phase then
-      mixer.switch(inside, state, how)
+    if state ~= inside.current or how.phase then
+      switch(inside, state, how)
     end
   end
 end
@@ -227,14 +249,14 @@ end
 ---@param parameter string
 ---@return any value A number or a boolean, as its first value was.
 function Player:get(parameter)
-  return motion.parameter(unwrap(self).state.parameters, parameter, "")
+  return motion.parameter(unwrap(self).parameters, parameter, "")
 end
 
 ---Changes a parameter, from the next `update`.
 ---@param parameter string
 ---@param value number|boolean
 function Player:set(parameter, value)
-  unwrap(self).state.parameters[parameter] = check_like(Player.get(self, parameter), value, parameter)
+  set_parameter(unwrap(self), parameter, value)
 end
 
 ---Plays up to `engine.time`, takes a transition if one applies, and moves and poses the skeleton. Call it in `compute`.
@@ -243,22 +265,29 @@ function Player:update()
   local inside = unwrap(self)
   catch_up(inside)
   for _, transition in ipairs(inside.transitions) do
-    if transition.when and leaves(transition, current(inside).name) and transition.when(self) then
-      mixer.switch(inside, transition.to, transition)
+    if transition.when and leaves(transition, inside.current) and transition.when(self) then
+      switch(inside, transition.to, transition)
       break
     end
   end
-  mixer.pose(inside, 0)
-  sources.note_pose(inside.source)
-  local events = inside.state.events
-  inside.state.events = {}
+  support.pose(inside.core, inside.skeleton)
+  sources.note_pose(inside.source, inside.time)
+  local events = inside.events
+  inside.events = {}
   return events
 end
 
 ---All that changes as it plays, as plain data for the script's `get_frame_state`.
 ---@return table
 function Player:get_frame_state()
-  return handle.copy(unwrap(self).state)
+  local inside = unwrap(self)
+  local state = { time = inside.time, speed = inside.speed, root_motion = inside.root_motion }
+  state.parameters, state.events = handle.copy(inside.parameters), handle.copy(inside.events)
+  state.layers, state.lead = support.save(inside.core)
+  for _, layer in ipairs(state.layers) do
+    layer.name, layer.state = inside.names[layer.state], nil
+  end
+  return state
 end
 
 ---Goes on from what `get_frame_state` gave, on a player that was made with the same options.
@@ -268,10 +297,20 @@ function Player:set_frame_state(state)
   if type(state) ~= "table" or type(state.layers) ~= "table" or #state.layers == 0 then
     check.fail "the state must be one that a player's get_frame_state gave"
   end
+  state = handle.copy(state)
   for _, layer in ipairs(state.layers) do
-    check_state(inside, layer.name)
+    layer.name = check_state(inside, check.type(layer, "table", "a layer of the state").name)
+    layer.state = inside.states[layer.name]
   end
-  inside.state = handle.copy(state)
+  support.restore(inside.core, state)
+  inside.current = state.layers[#state.layers].name
+  inside.time = check.number(state.time, "the state's time")
+  inside.events = check.type(state.events, "table", "the state's events")
+  setters.speed(inside, state.speed)
+  setters.root_motion(inside, state.root_motion)
+  for name, value in pairs(check.type(state.parameters, "table", "the state's parameters")) do
+    set_parameter(inside, name, value)
+  end
 end
 
 ---@class anim.player
@@ -284,18 +323,13 @@ local player = {}
 function player.new(s, options)
   check.skeleton(s, "the first argument of player.new")
   local given = check.options(options, "player.new", DEFAULTS)
-  local state = { time = engine.time, parameters = {}, layers = {}, lead = false, events = {} }
-  local self = { skeleton = s, state = state, motions = {}, transitions = {}, entries = {} }
-  function self.report(name, time)
-    table.insert(self.state.events, { name = name, time = time, state = current(self).name })
-  end
+  local self = { skeleton = s, core = support.new(), time = engine.time, events = {}, transitions = {} }
+  self.parameters, self.axes, self.states, self.names = {}, {}, {}, {}
   setters.speed(self, given.speed)
   setters.root_motion(self, given.root_motion)
-  for name, value in pairs(check.type(given.parameters, "table", "parameters")) do
-    state.parameters[name] = check_like(value, value, check.type(name, "string", "a parameter's name"))
-  end
+  add_parameters(self, check.type(given.parameters, "table", "parameters"))
   for name, definition in pairs(check.type(given.states, "table", "states")) do
-    self.motions[name] = motion.new(s, check.type(name, "string", "a state's name"), definition, state.parameters)
+    add_state(self, check.type(name, "string", "a state's name"), definition)
   end
   for key in pairs(check.type(given.transitions, "table", "transitions")) do
     self.transitions[check.integer(key, "a place in the list of transitions", 1, #given.transitions)] =
@@ -304,9 +338,9 @@ function player.new(s, options)
   if not given.start and #s.clips == 0 then
     check.fail("player.new needs `start`, since %q has no clips", s.name)
   end
-  mixer.switch(self, check_state(self, given.start or s.clips[1].name), PLAY_DEFAULTS)
-  check.call(mixer.pose, self, 0)
-  self.source = mixer.source(self)
+  switch(self, check_state(self, given.start or s.clips[1].name), PLAY_DEFAULTS)
+  support.pose(self.core, s)
+  self.source = { skeleton = s, core = self.core }
   return sources.offer(wrap(self), self.source)
 end
 

@@ -2,11 +2,10 @@
  */
 #include "api/matcher.h"
 
-#include "api/skeleton_arguments.h"
+#include "api/movers.h"
 #include "api/skeleton_human.h"
 #include "bake/assets.h"
 #include "core/convert.h"
-#include "core/limit.h"
 #include "motion/matching/matcher.h"
 
 static Matcher *check_matcher(lua_State *L)
@@ -17,7 +16,7 @@ static Matcher *check_matcher(lua_State *L)
 /* The skeleton at index 2, whose place the matcher has then taken over. */
 static Skeleton *check_located(lua_State *L)
 {
-    Skeleton *skeleton = skeleton_object_posed(check_skeleton_to_change(L, 2));
+    Skeleton *skeleton = check_pose_to_change(L, 2);
     Error error;
     if (skeleton_object_parent(check_skeleton(L, 2)))
         raise_message(L, "a matcher cannot move a skeleton that is attached");
@@ -131,62 +130,18 @@ static int clip_name(lua_State *L)
     return 1;
 }
 
-static int travel(lua_State *L)
-{
-    const Trs motion = matcher_travel(check_matcher(L), scalar_clamp(luaL_checknumber(L, 2), 0, LIMIT_FRAME));
-    push_vec3(L, motion.translation);
-    push_quat(L, motion.rotation);
-    return 2;
-}
-
-/* As `step` in lua/anim/internal/sources.lua. */
-static int step(lua_State *L)
-{
-    const Matcher *matcher = check_matcher(L);
-    const lua_Integer bone = luaL_checkinteger(L, 2) - 1;
-    for (int side = 0; side < HUMAN_SIDE_COUNT; side++) {
-        if (limb_last_bone(&matcher_database(matcher)->character->legs[side]) != bone)
-            continue;
-        Footprint footprint;
-        const Foot *foot = matcher_foot(matcher, side, &footprint);
-        lua_pushboolean(L, foot->is_planted);
-        lua_pushnumber(L, foot->since);
-        lua_pushnumber(L, footprint.wait);
-        push_vec3(L, footprint.ankle);
-        lua_pushnumber(L, footprint.heading);
-        lua_pushnumber(L, footprint.duration);
-        return 6;
-    }
-    return 0;
-}
-
-static int push_buffer(lua_State *L)
-{
-    const Buffer *bytes = lua_touserdata(L, 1);
-    lua_pushlstring(L, (const char *)bytes->data, bytes->size);
-    return 1;
-}
-
 static int save(lua_State *L)
 {
     Buffer bytes = {0};
     Error error;
     const bool saved = matcher_save(check_matcher(L), &bytes, &error);
-    lua_pushcfunction(L, push_buffer);
-    lua_pushlightuserdata(L, &bytes);
-    const bool pushed = saved && lua_pcall(L, 1, 1, 0) == LUA_OK;
-    buffer_free(&bytes);
-    if (!saved)
-        raise_error(L, &error);
-    return pushed ? 1 : lua_error(L);
+    return return_saved(L, &bytes, saved, &error);
 }
 
 static int restore(lua_State *L)
 {
-    Bytes saved;
-    saved.data = (const uint8_t *)luaL_checklstring(L, 2, &saved.size);
     Error error;
-    if (!matcher_restore(check_matcher(L), saved, &error))
+    if (!matcher_restore(check_matcher(L), check_saved(L, 2), &error))
         raise_error(L, &error);
     return 0;
 }
@@ -206,8 +161,6 @@ void push_matcher_support(lua_State *L)
         {"update", update},
         {"has_arrived", has_arrived},
         {"clip_name", clip_name},
-        {"travel", travel},
-        {"step", step},
         {"save", save},
         {"restore", restore},
         {NULL, NULL},

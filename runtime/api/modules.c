@@ -4,10 +4,12 @@
 #include "api/clip.h"
 #include "api/draw.h"
 #include "api/engine.h"
+#include "api/feet.h"
 #include "api/ik.h"
 #include "api/mat4.h"
 #include "api/matcher.h"
 #include "api/mesh.h"
+#include "api/player.h"
 #include "api/quat.h"
 #include "api/rigid.h"
 #include "api/skeleton.h"
@@ -52,6 +54,10 @@ static bool push_support(lua_State *L, const char *module)
         push_test_support(L);
     else if (strcmp(module, "anim.matcher") == 0)
         push_matcher_support(L);
+    else if (strcmp(module, "anim.player") == 0)
+        push_player_support(L);
+    else if (strcmp(module, "anim.feet") == 0)
+        push_feet_support(L);
     else
         return false;
     return true;

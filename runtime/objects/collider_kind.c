@@ -335,6 +335,11 @@ const Kind collider_kind = {
     .archive = archive,
 };
 
+ColliderPose collider_object_pose(Object *object)
+{
+    return current_state(object)->local;
+}
+
 void collider_object_teleport(Object *object, Vec3 position, const Quat *rotation)
 {
     ColliderState *state = current_state(object);

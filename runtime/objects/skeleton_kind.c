@@ -242,10 +242,9 @@ static bool configure(Object *object, const void *untyped, const Option *changed
     if (changed->offset == offsetof(SkeletonDefinition, collide) ||
         changed->offset == offsetof(SkeletonDefinition, collide_except))
         return set_collide(self, definition, context, error);
-    const Object *parent = skeleton_object_holder(object);
-    if (parent && (changed->type == OPTION_VEC3 || changed->type == OPTION_QUAT))
-        return error_set(error, "skeleton \"%s\" takes its %s from \"%s\"; give attach an offset, or detach it first",
-                         object->name, changed->name, parent->name);
+    if ((changed->type == OPTION_VEC3 || changed->type == OPTION_QUAT) &&
+        !skeleton_object_check_unattached(object, changed->name, error))
+        return false;
     skeleton_place(self->posed, definition->placement);
     return true;
 }

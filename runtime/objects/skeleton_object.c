@@ -16,6 +16,14 @@ Object *skeleton_object_parent(const Object *object)
     return holder && holder->kind == object->kind ? holder : NULL;
 }
 
+bool skeleton_object_check_unattached(const Object *object, const char *field, Error *error)
+{
+    const Object *holder = skeleton_object_holder(object);
+    return !holder ||
+           error_set(error, "skeleton \"%s\" takes its %s from \"%s\"; give attach an offset, or detach it first",
+                     object->name, field, holder->name);
+}
+
 bool bone_handle_locate(Stage *stage, BoneHandle handle, Vec3 *position, Quat *rotation)
 {
     Object *object = stage_object(stage, handle.skeleton);

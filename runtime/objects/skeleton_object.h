@@ -101,6 +101,8 @@ void skeleton_object_detach(Object *object);
 /* The skeleton or rigid body that it is attached to, or NULL. The second gives only a skeleton. */
 Object *skeleton_object_holder(const Object *object);
 Object *skeleton_object_parent(const Object *object);
+/* Fails where it has a holder, which then decides `field`: "position" or "rotation". */
+bool skeleton_object_check_unattached(const Object *object, const char *field, Error *error);
 
 /* Ends every attachment to it and its own, before it is destroyed. */
 void skeleton_object_let_go(SkeletonObject *self);

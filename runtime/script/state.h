@@ -16,6 +16,8 @@ typedef enum UserdataType {
     USERDATA_TRACK,
     USERDATA_BAKE,
     USERDATA_MATCHER,
+    USERDATA_MIXER,
+    USERDATA_FEET,
     USERDATA_TYPE_COUNT,
 } UserdataType;
 

@@ -1,14 +1,9 @@
--- How a player or a matcher tells anim.feet what it is about to do: where the skeleton will go, and either which clips
--- it plays or what each foot does.
+-- How anim.feet finds the player or the matcher that says what a skeleton is about to do.
 local sources = {}
 
 ---@class MotionSource
 ---@field skeleton Skeleton
----@field playing? fun(visit: fun(clip: Clip, time: number, rate: number, weight: number)) Visits the current clips.
----@field step? fun(foot: integer): boolean?, number, number, vec3, number, number Whether a foot rests; the seconds
----since that changed and until it will; and of this stance or the next, the ankle in the skeleton's space, the heading
----and the duration.
----@field travel fun(seconds: number): vec3, quat The root motion to come, in the terms of a clip's `root_motion`.
+---@field core userdata Its mixer or its matcher, of the runtime.
 ---@field time? number The `engine.time` at which it last posed the skeleton.
 
 local by_object, by_skeleton = setmetatable({}, { __mode = "k" }), setmetatable({}, { __mode = "k" })
@@ -25,8 +20,9 @@ end
 
 ---Notes that a source has just posed its skeleton.
 ---@param source MotionSource
-function sources.note_pose(source)
-  by_skeleton[source.skeleton], source.time = source, engine.time
+---@param now number
+function sources.note_pose(source, now)
+  by_skeleton[source.skeleton], source.time = source, now
 end
 
 ---@return MotionSource?

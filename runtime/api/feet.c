@@ -1,0 +1,186 @@
+/* lua/anim/feet.lua checks the options and finds the legs. Its handle hides the userdata that these functions take. */
+#include "api/feet.h"
+
+#include "api/movers.h"
+#include "motion/feet/feet.h"
+#include "objects/collider_kind.h"
+#include "objects/rigid_kind.h"
+
+#include <stdio.h>
+
+static Feet *check_feet(lua_State *L)
+{
+    return *(Feet **)check_userdata(L, 1, USERDATA_FEET);
+}
+
+/* These two take a field of the table on top of the stack. */
+static int bone_field(lua_State *L, Object *skeleton, const char *key)
+{
+    lua_getfield(L, -1, key);
+    const int bone = check_bone(L, lua_gettop(L), skeleton);
+    lua_pop(L, 1);
+    return bone;
+}
+
+static double length_field(lua_State *L, const char *key)
+{
+    const double length = lua_getfield(L, -1, key) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
+    lua_pop(L, 1);
+    return length;
+}
+
+/* From a skeleton, the legs and hips of lua/anim/internal/legs.lua, and whether the stride is fitted. */
+static int new_feet(lua_State *L)
+{
+    Object *skeleton = check_skeleton(L, 1);
+    FeetDefinition definition = {NULL, (int)lua_rawlen(L, 2), check_bone(L, 3, skeleton), lua_toboolean(L, 4)};
+    definition.legs = SCRATCH(L, Leg, definition.leg_count);
+    for (int i = 0; i < definition.leg_count; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, 2, i + 1);
+        definition.legs[i] = (Leg){.hip = bone_field(L, skeleton, "hip"),
+                                   .knee = bone_field(L, skeleton, "knee"),
+                                   .foot = bone_field(L, skeleton, "foot"),
+                                   .contact = length_field(L, "contact"),
+                                   .heel = -length_field(L, "heel"),
+                                   .ball = length_field(L, "ball")};
+    }
+    Error error;
+    Feet **feet = push_userdata(L, USERDATA_FEET, sizeof(Feet *));
+    if (!(*feet = feet_new(&definition, skeleton_object_posed(skeleton), scratch(L), &error)))
+        raise_error(L, &error);
+    return 1;
+}
+
+/* The arguments of `update`, after the feet. The motion is a mixer, a matcher or nil, and the ground a function that
+ * gives a finite number or nil, or else false for rays. */
+enum { SKELETON = 2, MOTION, GROUND, FOLLOWS, WEIGHT };
+
+static double height_of_function(void *context, Vec3 from)
+{
+    lua_State *L = context;
+    lua_pushvalue(L, GROUND);
+    lua_pushnumber(L, from.x);
+    lua_pushnumber(L, from.z);
+    lua_call(L, 2, 1);
+    const double height = lua_isnil(L, -1) ? NAN : lua_tonumber(L, -1);
+    lua_pop(L, 1);
+    return height;
+}
+
+static StageHit look_down(lua_State *L, Vec3 from)
+{
+    StageHit hit;
+    Error error;
+    if (!stage_raycast(stage_of(L), (Ray){from, {0, -1, 0}, LIMIT_MAGNITUDE}, false, &hit, &error))
+        raise_error(L, &error);
+    return hit;
+}
+
+static double height_of_world(void *context, Vec3 from)
+{
+    return from.y - look_down(context, from).distance;
+}
+
+static bool locate(Object *object, Vec3 *position, Quat *rotation)
+{
+    if (!object || (object->kind != &collider_kind && object->kind != &rigid_kind))
+        return false;
+    const ColliderPose pose = object->kind == &rigid_kind ? rigid_object_pose(object) : collider_object_pose(object);
+    *position = pose.position;
+    *rotation = pose.rotation;
+    return true;
+}
+
+static void find_support(void *context, Vec3 from, Support *support)
+{
+    Object *object = look_down(context, from).object;
+    if (locate(object, &support->position, &support->rotation))
+        snprintf(support->name, sizeof support->name, "%s", object->name);
+}
+
+static bool locate_support(void *context, const char *name, Vec3 *position, Quat *rotation)
+{
+    return locate(stage_find(stage_of(context), name), position, rotation);
+}
+
+static FeetMotion motion_of(lua_State *L, Object *skeleton)
+{
+    Matcher *const *matcher = test_userdata(L, MOTION, USERDATA_MATCHER);
+    return (FeetMotion){test_userdata(L, MOTION, USERDATA_MIXER), matcher ? *matcher : NULL,
+                        lua_isnil(L, MOTION) ? as_skeleton_object(skeleton)->play : NULL};
+}
+
+static int update(lua_State *L)
+{
+    Feet *feet = check_feet(L);
+    Object *object = check_skeleton_to_change(L, SKELETON);
+    Skeleton *skeleton = skeleton_object_posed(object);
+    if (feet_pose_is_stale(feet, skeleton))
+        raise_message(L, "the pose of \"%s\" must be set afresh before each update of its feet", object->name);
+    const Timeline *timeline = &engine_of(L)->timeline;
+    const FeetUpdate request = {
+        .time = timeline_time(timeline),
+        .is_first = timeline->frame == timeline->frame_start,
+        .follows = lua_toboolean(L, FOLLOWS),
+        .weight = check_number(L, WEIGHT),
+        .motion = motion_of(L, object),
+        .ground = lua_isfunction(L, GROUND) ? (Ground){.context = L, .height = height_of_function}
+                                            : (Ground){L, height_of_world, find_support, locate_support},
+    };
+    if (feet_move_skeleton(feet, &request))
+        check_unattached(L, object, "position");
+    Error error;
+    if (!feet_read(feet, &request, skeleton, scratch(L), &error))
+        raise_error(L, &error);
+    feet_advance(feet, &request);
+    /* The ground's function may have freed the skeleton. */
+    if (!feet_pose(feet, &request, skeleton_object_posed(check_skeleton(L, SKELETON)), &error))
+        raise_error(L, &error);
+    return 0;
+}
+
+static int is_planted(lua_State *L)
+{
+    lua_pushboolean(L, feet_is_planted(check_feet(L), check_index(L, 2, INT32_MAX, "leg")));
+    return 1;
+}
+
+static int release(lua_State *L)
+{
+    feet_release(check_feet(L));
+    return 0;
+}
+
+static int save(lua_State *L)
+{
+    Buffer bytes = {0};
+    Error error;
+    const bool saved = feet_save(check_feet(L), &bytes, &error);
+    return return_saved(L, &bytes, saved, &error);
+}
+
+static int restore(lua_State *L)
+{
+    Error error;
+    if (!feet_restore(check_feet(L), check_saved(L, 2), &error))
+        raise_error(L, &error);
+    return 0;
+}
+
+static void destroy(void *userdata)
+{
+    feet_free(*(Feet **)userdata);
+}
+
+void push_feet_support(lua_State *L)
+{
+    static const UserdataClass class = {.type = USERDATA_FEET, .name = "feet", .destroy = destroy};
+    static const luaL_Reg functions[] = {
+        {"new", new_feet},    {"update", update}, {"is_planted", is_planted}, {"release", release}, {"save", save},
+        {"restore", restore}, {NULL, NULL},
+    };
+    if (!script_of(L)->userdata_classes[USERDATA_FEET])
+        define_userdata(L, &class);
+    lua_newtable(L);
+    set_functions(L, functions);
+}

@@ -1,0 +1,45 @@
+/* What a clip does with each leg: where its footbase goes, and when it rests. It is found once, as the clip first
+ * plays.
+ */
+#pragma once
+
+#include "anim/clip.h"
+#include "core/arena.h"
+#include "motion/feet/leg.h"
+
+#define RESTING_SPEED 0.35  /* lengths of the leg a second */
+#define SHORTEST_SWING 0.15 /* seconds; less is a bounce */
+
+/* A loop's stances are listed for the cycles around the first. One that reaches an end of the list lasts for ever. */
+typedef struct GaitStance {
+    double from, to;
+    Spread lead, trail; /* as it begins and ends */
+} GaitStance;
+
+typedef struct GaitLeg {
+    Vec3 *bases; /* at each sample, with the skeleton at the origin */
+    GaitStance *stances;
+    int stance_count, stance_capacity;
+} GaitLeg;
+
+typedef struct ClipGait {
+    Clip *clip; /* a counted reference */
+    bool loops;
+    int count; /* of the steps between samples */
+    double step;
+    int leg_count;
+    GaitLeg legs[];
+} ClipGait;
+
+/* For a skeleton of that rig and scale. The arena is for temporary use. */
+ClipGait *gait_new(Clip *clip, const Rig *rig, Vec3 scale, const Leg *legs, int leg_count, Arena *arena, Error *error);
+void gait_free(ClipGait *gait);
+
+Vec3 gait_base(const ClipGait *gait, int leg, double time);
+
+/* What is left of `value` after whole periods, from 0 up to one. */
+static inline double wrapped(double value, double period)
+{
+    const double left = fmod(value, period);
+    return left < 0 ? left + period : left;
+}
