@@ -7,6 +7,7 @@
 #include "objects/rigid_kind.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static Feet *check_feet(lua_State *L)
 {
@@ -103,6 +104,31 @@ static bool locate_support(void *context, const char *name, Vec3 *position, Quat
     return locate(stage_find(stage_of(context), name), position, rotation);
 }
 
+static const char known_contacts = 0; /* its address is the key of a table in the registry */
+
+/* That table holds each list in a userdata, by the hash of what it was found from. */
+static FootContacts find_contacts(void *context, Clip *clip, Rig *rig)
+{
+    lua_State *L = context;
+    char key[HASH_TEXT_SIZE];
+    hash_text(key, hash_rig_and_clips(L, rig, rig->human_bones, &clip, 1));
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &known_contacts);
+    if (lua_getfield(L, -1, key) == LUA_TNIL) {
+        FootContacts found;
+        Error no_person;
+        const bool has_some = clip_contacts(clip, rig, NULL, scratch(L), &found, &no_person);
+        const size_t size = has_some ? (size_t)found.count * sizeof(FootContact) : 0;
+        void *kept = lua_newuserdatauv(L, size, 0);
+        if (has_some)
+            memcpy(kept, found.items, size);
+        lua_copy(L, -1, -2);
+        lua_setfield(L, -3, key);
+    }
+    const FootContacts contacts = {lua_touserdata(L, -1), (int)(lua_rawlen(L, -1) / sizeof(FootContact))};
+    lua_pop(L, 2);
+    return contacts;
+}
+
 static FeetMotion motion_of(lua_State *L, Object *skeleton)
 {
     Matcher *const *matcher = test_userdata(L, MOTION, USERDATA_MATCHER);
@@ -126,6 +152,7 @@ static int update(lua_State *L)
         .motion = motion_of(L, object),
         .ground = lua_isfunction(L, GROUND) ? (Ground){.context = L, .height = height_of_function}
                                             : (Ground){L, height_of_world, find_support, locate_support},
+        .find_contacts = find_contacts,
     };
     if (feet_move_skeleton(feet, &request))
         check_unattached(L, object, "position");
@@ -179,8 +206,11 @@ void push_feet_support(lua_State *L)
         {"new", new_feet},    {"update", update}, {"is_planted", is_planted}, {"release", release}, {"save", save},
         {"restore", restore}, {NULL, NULL},
     };
-    if (!script_of(L)->userdata_classes[USERDATA_FEET])
+    if (!script_of(L)->userdata_classes[USERDATA_FEET]) {
+        lua_newtable(L);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &known_contacts);
         define_userdata(L, &class);
+    }
     lua_newtable(L);
     set_functions(L, functions);
 }

@@ -4,7 +4,6 @@
 
 #include "api/movers.h"
 #include "api/skeleton_human.h"
-#include "bake/assets.h"
 #include "core/convert.h"
 #include "motion/matching/matcher.h"
 
@@ -43,35 +42,15 @@ static MotionDatabaseDefinition check_definition(lua_State *L)
                                       lua_toboolean(L, 3)};
 }
 
-static bool hash_definition(const MotionDatabaseDefinition *definition, Hash *hash, Error *error)
-{
-    if (!asset_hash(ASSET_RIG, definition->rig, hash, error))
-        return false;
-    *hash = hash_chain(*hash, hash_bytes(definition->human->bones, sizeof definition->human->bones));
-    *hash = hash_chain(*hash, hash_bytes(&definition->mirror, sizeof definition->mirror));
-    Buffer bytes = {0};
-    bool ok = true;
-    for (int i = 0; ok && i < definition->clip_count; i++) {
-        Clip *clip = definition->clips[i];
-        buffer_clear(&bytes);
-        Archive archive = archive_saving(&bytes);
-        archive_clip(&archive, &clip);
-        ok = archive_finish(&archive, error);
-        *hash = hash_chain(*hash, hash_bytes(bytes.data, bytes.size));
-    }
-    buffer_free(&bytes);
-    return ok;
-}
-
 /* The fourth argument is a weak table of matchers by what they were made from, so that a crowd shares one database. */
 static int new_matcher(lua_State *L)
 {
     const MotionDatabaseDefinition definition = check_definition(L);
     luaL_checktype(L, 4, LUA_TTABLE);
-    Hash hash;
+    const Hash hash =
+        hash_chain(hash_rig_and_clips(L, definition.rig, definition.human, definition.clips, definition.clip_count),
+                   hash_bytes(&definition.mirror, sizeof definition.mirror));
     Error error;
-    if (!hash_definition(&definition, &hash, &error))
-        raise_error(L, &error);
     char key[HASH_TEXT_SIZE];
     lua_getfield(L, 4, hash_text(key, hash));
     Matcher *const *like = test_userdata(L, -1, USERDATA_MATCHER);

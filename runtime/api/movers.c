@@ -1,5 +1,7 @@
 #include "api/movers.h"
 
+#include "bake/assets.h"
+
 Skeleton *check_pose_to_change(lua_State *L, int index)
 {
     return skeleton_object_posed(check_skeleton_to_change(L, index));
@@ -10,6 +12,28 @@ void check_unattached(lua_State *L, const Object *skeleton, const char *field)
     Error error;
     if (!skeleton_object_check_unattached(skeleton, field, &error))
         raise_error(L, &error);
+}
+
+Hash hash_rig_and_clips(lua_State *L, Rig *rig, const HumanBones *human, Clip *const *clips, int count)
+{
+    Hash hash;
+    Error error;
+    Buffer bytes = {0};
+    bool ok = asset_hash(ASSET_RIG, rig, &hash, &error);
+    if (human)
+        hash = hash_chain(hash, hash_bytes(human->bones, sizeof human->bones));
+    for (int i = 0; ok && i < count; i++) {
+        Clip *clip = clips[i];
+        buffer_clear(&bytes);
+        Archive archive = archive_saving(&bytes);
+        archive_clip(&archive, &clip);
+        ok = archive_finish(&archive, &error);
+        hash = hash_chain(hash, hash_bytes(bytes.data, bytes.size));
+    }
+    buffer_free(&bytes);
+    if (!ok)
+        raise_error(L, &error);
+    return hash;
 }
 
 static int push_buffer(lua_State *L)

@@ -3,11 +3,7 @@
  * where the legs reach. footing.c has the method. Arenas are for temporary use. */
 #pragma once
 
-#include "motion/feet/terrain.h"
-#include "motion/matching/matcher.h"
-#include "motion/player/mixer.h"
-
-typedef struct Feet Feet;
+#include "motion/feet/feet_update.h"
 
 typedef struct FeetDefinition {
     Leg *legs; /* as legs_measure takes them; it measures them in place */
@@ -15,22 +11,6 @@ typedef struct FeetDefinition {
     int hips;  /* above all the legs */
     bool fits; /* steps are shortened to take stairs a tread at a time; it needs two legs */
 } FeetDefinition;
-
-/* What says when and where the feet will land. At most one is set; with none, each repeats its last stride. */
-typedef struct FeetMotion {
-    const Mixer *mixer;
-    const Matcher *matcher;
-    Clip *clip; /* played at the update's own time, with no travel */
-} FeetMotion;
-
-typedef struct FeetUpdate {
-    double time;
-    bool is_first; /* nothing before it counts */
-    bool follows;  /* it sets the skeleton's height from the ground */
-    double weight; /* how much of its work on the legs and hips shows, from 0 to 1 */
-    FeetMotion motion;
-    Ground ground;
-} FeetUpdate;
 
 Feet *feet_new(const FeetDefinition *definition, const Skeleton *skeleton, Arena *arena, Error *error);
 void feet_free(Feet *feet);

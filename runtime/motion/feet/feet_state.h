@@ -1,8 +1,8 @@
 /* The inside of Feet, for the files of this folder. */
 #pragma once
 
+#include "motion/feet/feet_update.h"
 #include "motion/feet/gait.h"
-#include "motion/feet/terrain.h"
 
 /* A place on the ground for a foot. */
 typedef struct Foothold {

@@ -1,7 +1,6 @@
 /* Where each foot meets the ground: locked through a stance, and on a path between two. */
 #pragma once
 
-#include "motion/feet/feet.h"
 #include "motion/feet/feet_state.h"
 
 /* One update, for one leg, whose mark has been read. */

@@ -151,22 +151,25 @@ static Vec3 own_travel(const FeetBody *body, const FeetMotion *motion, double se
     return level_part(quat_rotate(body->rotation, vec3_mul(travel.translation, body->scale)));
 }
 
-static const ClipGait *gait_of(Feet *feet, Clip *clip, const Rig *rig, Arena *arena, Error *error)
+static const ClipGait *gait_of(Feet *feet, const FeetUpdate *update, Clip *clip, Rig *rig, Arena *arena, Error *error)
 {
     for (int i = 0; i < feet->gait_count; i++)
         if (feet->gaits[i]->clip == clip)
             return feet->gaits[i];
     if (!RESERVE(feet->gaits, feet->gait_capacity, feet->gait_count + 1, error))
         return NULL;
-    ClipGait *gait = gait_new(clip, rig, feet->body.scale, feet->legs, feet->count, arena, error);
+    const FootContacts contacts = update->find_contacts(update->ground.context, clip, rig);
+    ClipGait *gait =
+        gait_new(&(GaitDefinition){clip, contacts, rig, feet->body.scale, feet->legs, feet->count}, arena, error);
     if (gait)
         feet->gaits[feet->gait_count++] = gait;
     return gait;
 }
 
-static bool note_playing(Feet *feet, const PlayingClip *played, const Rig *rig, Arena *arena, Error *error)
+static bool note_playing(Feet *feet, const FeetUpdate *update, const PlayingClip *played, Rig *rig, Arena *arena,
+                         Error *error)
 {
-    const ClipGait *gait = gait_of(feet, played->clip, rig, arena, error);
+    const ClipGait *gait = gait_of(feet, update, played->clip, rig, arena, error);
     if (!gait || !RESERVE(feet->playing, feet->playing_capacity, feet->playing_count + 1, error))
         return false;
     const int place = feet->playing_count > 0 && feet->playing[0].weight >= played->weight;
@@ -177,23 +180,24 @@ static bool note_playing(Feet *feet, const PlayingClip *played, const Rig *rig, 
 }
 
 /* The clips of a body that is not upright say nothing of the ground. */
-static bool list_playing(Feet *feet, const FeetUpdate *update, const Rig *rig, Arena *arena, Error *error)
+static bool list_playing(Feet *feet, const FeetUpdate *update, Rig *rig, Arena *arena, Error *error)
 {
     const FeetMotion *motion = &update->motion;
     feet->playing_count = 0;
     if (!(quat_rotate(feet->body.rotation, UPWARD).y > sqrt(0.5)))
         return true;
     if (!motion->mixer)
-        return !motion->clip || note_playing(feet, &(PlayingClip){motion->clip, update->time, 1, 1}, rig, arena, error);
+        return !motion->clip ||
+               note_playing(feet, update, &(PlayingClip){motion->clip, update->time, 1, 1}, rig, arena, error);
     int count;
     const PlayingClip *playing = mixer_playing(motion->mixer, &count, arena, error);
     bool ok = playing;
     for (int i = 0; ok && i < count; i++)
-        ok = note_playing(feet, &playing[i], rig, arena, error);
+        ok = note_playing(feet, update, &playing[i], rig, arena, error);
     return ok;
 }
 
-bool forecast_begin(Feet *feet, const FeetUpdate *update, const Rig *rig, Arena *arena, Error *error)
+bool forecast_begin(Feet *feet, const FeetUpdate *update, Rig *rig, Arena *arena, Error *error)
 {
     FeetBody *body = &feet->body;
     if (body->seconds > 0) {

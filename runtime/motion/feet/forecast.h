@@ -2,11 +2,10 @@
  * Where nothing does, a foot is expected to repeat its last stride. */
 #pragma once
 
-#include "motion/feet/feet.h"
 #include "motion/feet/feet_state.h"
 
 /* Notes what plays, and the body's drift and veer. */
-bool forecast_begin(Feet *feet, const FeetUpdate *update, const Rig *rig, Arena *arena, Error *error);
+bool forecast_begin(Feet *feet, const FeetUpdate *update, Rig *rig, Arena *arena, Error *error);
 /* Fills in the limb's `step`. */
 void forecast_step(const Feet *feet, const FeetUpdate *update, FeetLimb *limb);
 /* Where the footbase will be as it next lands, and the radians by which the body will have turned. */

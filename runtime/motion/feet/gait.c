@@ -5,7 +5,6 @@
 #include "anim/root_motion.h"
 #include "core/limit.h"
 #include "core/memory.h"
-#include "motion/clip_cleanup.h"
 #include "motion/clip_pose.h"
 
 enum { SAMPLE_RATE = 30, FEWEST_SAMPLES = 60 }; /* a second, and a clip */
@@ -103,21 +102,19 @@ static bool list_stances(const Analysis *analysis, GaitLeg *own, Error *error)
     return true;
 }
 
-static bool analyse(ClipGait *gait, const Rig *rig, Vec3 scale, const Leg *legs, Arena *arena, Error *error)
+static bool analyse(ClipGait *gait, const GaitDefinition *definition, Arena *arena, Error *error)
 {
-    Analysis analysis = {.gait = gait, .scale = scale};
+    const Rig *rig = definition->rig;
+    Analysis analysis = {.gait = gait, .scale = definition->scale, .contacts = definition->contacts};
     if (!clip_pose_start(&analysis.pose, gait->clip, rig, arena, error) ||
         !(analysis.is_needed = ARENA_NEW(arena, bool, rig->bone_count, error)) ||
         !(analysis.marks = ARENA_NEW(arena, LegMark, gait->count + 1, error)) ||
         !(analysis.rests = ARENA_NEW(arena, bool, gait->count + 1, error)))
         return false;
-    Error no_person;
-    if (!clip_contacts(gait->clip, rig, NULL, arena, &analysis.contacts, &no_person))
-        analysis.contacts.count = 0;
     for (int i = 0; i < gait->leg_count; i++) {
         GaitLeg *own = &gait->legs[i];
-        sample_leg(&analysis, &legs[i]);
-        find_rests(&analysis, &legs[i]);
+        sample_leg(&analysis, &definition->legs[i]);
+        find_rests(&analysis, &definition->legs[i]);
         if (!(own->bases = NEW(Vec3, gait->count + 1, error)) || !list_stances(&analysis, own, error))
             return false;
         for (int sample = 0; sample <= gait->count; sample++)
@@ -126,8 +123,10 @@ static bool analyse(ClipGait *gait, const Rig *rig, Vec3 scale, const Leg *legs,
     return true;
 }
 
-ClipGait *gait_new(Clip *clip, const Rig *rig, Vec3 scale, const Leg *legs, int leg_count, Arena *arena, Error *error)
+ClipGait *gait_new(const GaitDefinition *definition, Arena *arena, Error *error)
 {
+    Clip *clip = definition->clip;
+    const int leg_count = definition->leg_count;
     const double duration = clip_duration(clip), count = greater(ceil(duration * SAMPLE_RATE), FEWEST_SAMPLES);
     if (count > LIMIT_KEYS) {
         error_format(error, "clip \"%s\" lasts %g s, and feet follow one of at most %d", clip->name, duration,
@@ -138,7 +137,7 @@ ClipGait *gait_new(Clip *clip, const Rig *rig, Vec3 scale, const Leg *legs, int 
     if (!gait)
         return NULL;
     *gait = (ClipGait){clip_retain(clip), clip->loop, (int)count, greater(duration, 1e-6) / count, leg_count};
-    if (analyse(gait, rig, scale, legs, arena, error))
+    if (analyse(gait, definition, arena, error))
         return gait;
     gait_free(gait);
     return NULL;

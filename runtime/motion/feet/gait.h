@@ -3,8 +3,7 @@
  */
 #pragma once
 
-#include "anim/clip.h"
-#include "core/arena.h"
+#include "motion/clip_cleanup.h"
 #include "motion/feet/leg.h"
 
 #define RESTING_SPEED 0.35  /* lengths of the leg a second */
@@ -31,8 +30,18 @@ typedef struct ClipGait {
     GaitLeg legs[];
 } ClipGait;
 
-/* For a skeleton of that rig and scale. The arena is for temporary use. */
-ClipGait *gait_new(Clip *clip, const Rig *rig, Vec3 scale, const Leg *legs, int leg_count, Arena *arena, Error *error);
+/* A clip, and the skeleton that plays it. */
+typedef struct GaitDefinition {
+    Clip *clip;
+    FootContacts contacts;
+    const Rig *rig;
+    Vec3 scale;
+    const Leg *legs;
+    int leg_count;
+} GaitDefinition;
+
+/* The arena is for temporary use. */
+ClipGait *gait_new(const GaitDefinition *definition, Arena *arena, Error *error);
 void gait_free(ClipGait *gait);
 
 Vec3 gait_base(const ClipGait *gait, int leg, double time);

@@ -1,7 +1,6 @@
 /* How high the hips are carried, given as the height of the level floor on which the clip would have them there. */
 #pragma once
 
-#include "motion/feet/feet.h"
 #include "motion/feet/feet_state.h"
 
 /* Takes the hips on by one update, for a skeleton at the height `floor`. Unless that follows the ground, they are never
