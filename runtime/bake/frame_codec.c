@@ -154,14 +154,16 @@ static bool encode_values_together(FrameEncoder *encoder, const Frame *frame, Bu
             if (encoder->meanwhile)
                 encoder->meanwhile(encoder->context);
         }
-#pragma omp single
-        fill_planes(encoder, frame);
-#pragma omp for schedule(dynamic) nowait
-        for (int turn = 1; turn <= PLANE_COUNT; turn++) {
-            const int plane = turn % PLANE_COUNT;
-            buffer_clear(&blocks[plane]);
-            written[plane] = block_write_plane(&encoder->plane_packers[plane], plane_of(encoder, plane), &blocks[plane],
-                                               &errors[plane]);
+#pragma omp single nowait
+        {
+            fill_planes(encoder, frame);
+            for (int turn = 1; turn <= PLANE_COUNT; turn++) {
+                const int plane = turn % PLANE_COUNT;
+                buffer_clear(&blocks[plane]);
+#pragma omp task
+                written[plane] = block_write_plane(&encoder->plane_packers[plane], plane_of(encoder, plane),
+                                                   &blocks[plane], &errors[plane]);
+            }
         }
     }
     if (!block_write(&encoder->scratch.packer, buffer_bytes(&encoder->scratch.predictors), out, error))

@@ -3,6 +3,9 @@
 #include "core/memory.h"
 #include "sim/settle.h"
 
+/* Of objects with deferred colliders: those of fewer are placed before another thread has woken. */
+enum { LEAST_SHARED_OWNERS = 24 };
+
 World *world_new(Error *error)
 {
     World *world = NEW(World, 1, error);
@@ -16,6 +19,7 @@ void world_begin(World *world, const WorldSettings *settings, const Host *host, 
 {
     world->step = (SolverStep){.world = settings, .colliders = &world->colliders, .seconds = seconds, .host = host};
     world->body_count = world->rigid_count = world->joint_count = world->tie_count = world->fast_count = 0;
+    world->deferred_count = 0;
     world->has_surfaces = false;
     collider_set_begin(&world->colliders, seconds);
 }
@@ -66,6 +70,30 @@ bool world_add_collider(World *world, Collider collider, Error *error)
     return collider_set_add(&world->colliders, collider, error);
 }
 
+bool world_defer_colliders(World *world, Object *owner, int count, ColliderPlacer place, Error *error)
+{
+    if (!RESERVE(world->deferred, world->deferred_capacity, world->deferred_count + 1, error))
+        return false;
+    world->deferred[world->deferred_count++] = (DeferredColliders){place, owner, world->colliders.count};
+    return collider_set_extend(&world->colliders, count, error);
+}
+
+static void place_deferred(World *world)
+{
+    const Cpu *cpu = &world->step.host->cpu;
+    const DeferredColliders *deferred = world->deferred;
+    const int count = world->deferred_count;
+    if (cpu->threads > 1 && count >= (cpu->always_shares ? 2 : LEAST_SHARED_OWNERS)) {
+#pragma omp parallel for schedule(dynamic, 4) num_threads(cpu->threads)
+        for (int i = 0; i < count; i++)
+            deferred[i].place(deferred[i].owner, &world->colliders, deferred[i].first);
+    } else {
+        for (int i = 0; i < count; i++)
+            deferred[i].place(deferred[i].owner, &world->colliders, deferred[i].first);
+    }
+    world->deferred_count = 0;
+}
+
 bool world_note_fast_collider(World *world, const Object *owner, Collider move, Error *error)
 {
     if (!RESERVE(world->fast_colliders, world->fast_capacity, world->fast_count + 1, error))
@@ -81,9 +109,9 @@ bool world_add_floor(const WorldSettings *settings, ColliderSet *set, Error *err
 
 static bool advance_bodies(World *world, int *culprit, Error *error)
 {
-    for (*culprit = 0; world->step.seconds == 0 && *culprit < world->body_count; ++*culprit)
-        if (!soft_body_settle(world->bodies[*culprit], world->solver, &world->step, error))
-            return false;
+    if (world->step.seconds == 0 &&
+        !soft_bodies_settle(world->bodies, world->body_count, world->solver, &world->step, culprit, error))
+        return false;
     const SolverBodies bodies = {.bodies = world->bodies,
                                  .count = world->body_count,
                                  .rigids = world->rigids,
@@ -98,6 +126,7 @@ static bool advance_bodies(World *world, int *culprit, Error *error)
 bool world_solve(World *world, Error *error)
 {
     int culprit = -1;
+    place_deferred(world);
     if (world_add_floor(world->step.world, &world->colliders, error) && advance_bodies(world, &culprit, error))
         return true;
     if (culprit < 0)
@@ -118,6 +147,7 @@ void world_free(World *world)
     free((void *)world->rigids);
     free((void *)world->joints);
     free(world->ties);
+    free(world->deferred);
     free(world->fast_colliders);
     free(world);
 }

@@ -11,6 +11,15 @@ typedef struct FastCollider {
     Collider move;
 } FastCollider;
 
+/* Puts an object's colliders into the set, from `first` on. It may run on any thread, beside those of other objects. */
+typedef void (*ColliderPlacer)(Object *owner, ColliderSet *set, int first);
+
+typedef struct DeferredColliders {
+    ColliderPlacer place;
+    Object *owner;
+    int first;
+} DeferredColliders;
+
 struct World {
     SolverStep step;
     Solver *solver;
@@ -22,6 +31,8 @@ struct World {
     int rigid_count, rigid_capacity, joint_count, joint_capacity;
     BoundTie *ties;
     int tie_count, tie_capacity;
+    DeferredColliders *deferred;
+    int deferred_count, deferred_capacity;
     FastCollider *fast_colliders;
     int body_count, body_capacity, owner_capacity, fast_count, fast_capacity;
     bool has_surfaces; /* some body has surface contact; each says so as it follows */
@@ -43,6 +54,8 @@ bool world_add_joint(World *world, RigidJoint *joint, Error *error);
 /* Likewise the bodies of a tie. */
 bool world_add_tie(World *world, BoundTie tie, Error *error);
 bool world_add_collider(World *world, Collider collider, Error *error);
+/* Keeps the places of `count` colliders, which are put there just before the world is solved. */
+bool world_defer_colliders(World *world, Object *owner, int count, ColliderPlacer place, Error *error);
 bool world_note_fast_collider(World *world, const Object *owner, Collider move, Error *error);
 
 /* Adds the floor to a set of colliders, if there is one. */

@@ -69,27 +69,50 @@ bool capsule_is_excepted(Object *skeleton, int index)
     return patterns_match(&self->collide_except, rig->bones[bone].name);
 }
 
-Collider capsule_move(Object *skeleton, int index)
+static Collider move_to_pose(const SkeletonObject *self, int index, Skeleton *pose)
 {
-    const Capsules *capsules = &as_skeleton_object(skeleton)->capsules;
+    const Capsules *capsules = &self->capsules;
     const BoneCapsule *capsule = &capsules->fit->capsules[index];
-    Collider collider = {.from = capsules->last[capsule->bone], .friction = CHARACTER_FRICTION, .owner = skeleton};
-    collider.to = bone_capsule_place(capsule, skeleton_object_final(skeleton), &collider.shape);
+    Collider collider = {.from = capsules->last[capsule->bone], .friction = CHARACTER_FRICTION, .owner = &self->object};
+    collider.to = bone_capsule_place(capsule, pose, &collider.shape);
     if (quat_dot(collider.from.rotation, collider.from.rotation) == 0)
         collider.from = collider.to;
     return collider;
 }
 
+Collider capsule_move(Object *skeleton, int index)
+{
+    return move_to_pose(as_skeleton_object(skeleton), index, skeleton_object_final(skeleton));
+}
+
+static bool is_in_world(Object *skeleton, int index)
+{
+    return as_skeleton_object(skeleton)->collide == COLLIDE_CAPSULES && !capsule_is_excepted(skeleton, index);
+}
+
+/* It touches no other object, so the skeleton must already be under whatever it is attached to. */
+static void place_capsules(Object *skeleton, ColliderSet *set, int first)
+{
+    SkeletonObject *self = as_skeleton_object(skeleton);
+    Skeleton *pose = skeleton_object_has_final(self) ? self->final : self->posed;
+    for (int i = 0; i < self->capsules.fit->count; i++) {
+        const Collider move = move_to_pose(self, i, pose);
+        self->capsules.last[capsule_bone(skeleton, i)] = move.to;
+        if (is_in_world(skeleton, i))
+            collider_set_put(set, first++, &move);
+    }
+}
+
 bool capsules_join_world(Object *skeleton, World *world, Error *error)
 {
-    int count;
+    int count, joining = 0;
     if (!capsules_prepare(skeleton, &count, error))
         return false;
-    for (int i = 0; i < count; i++) {
-        const Collider move = capsule_move(skeleton, i);
-        as_skeleton_object(skeleton)->capsules.last[capsule_bone(skeleton, i)] = move.to;
-        if (as_skeleton_object(skeleton)->collide == COLLIDE_CAPSULES && !capsule_is_excepted(skeleton, i) &&
-            !world_add_collider(world, move, error))
+    for (int i = 0; i < count; i++)
+        joining += is_in_world(skeleton, i);
+    if (count > 0) {
+        skeleton_object_posed(skeleton);
+        if (!world_defer_colliders(world, skeleton, joining, place_capsules, error))
             return false;
     }
     return skin_join_world(skeleton, world, error);

@@ -53,42 +53,85 @@ static void carry_along(SoftBody *body)
         body->pins[i].place = vec3_add(body->pins[i].place, mean);
 }
 
-static bool relax(SoftBody *body, Solver *solver, SolverStep step, Error *error)
+/* What a body gets back once it has settled. */
+typedef struct Smothered {
+    SoftBodyMaterial material;
+    Lanes3 *velocities;
+    int index; /* among all the bodies */
+} Smothered;
+
+static bool smother(SoftBody *body, Smothered *kept, Error *error)
 {
-    const SoftBodyMaterial material = body->material;
-    SoftBodyMaterial smothered = material;
-    smothered.damping = SETTLING_DAMPING;
-    smothered.drag = 0;
-    smothered.tear = NAN;
+    if (!(kept->velocities = NEW_ALIGNED(Lanes3, body->shape.block_count, error)))
+        return false;
+    for (int i = 0; i < body->shape.block_count; i++) {
+        kept->velocities[i] = body->blocks[i].velocity;
+        body->blocks[i].velocity = lanes3_splat(0, 0, 0);
+    }
+    SoftBodyMaterial material = kept->material = body->material;
+    material.damping = SETTLING_DAMPING;
+    material.drag = 0;
+    material.tear = NAN;
+    soft_body_set_material(body, &material);
+    return true;
+}
+
+static void revive(SoftBody *body, const Smothered *kept)
+{
+    soft_body_set_material(body, &kept->material);
+    for (int i = 0; i < body->shape.block_count; i++)
+        body->blocks[i].velocity = kept->velocities[i];
+    free(kept->velocities);
+}
+
+static bool relax(SoftBody **bodies, Smothered *kept, int count, Solver *solver, SolverStep step, int *culprit,
+                  Error *error)
+{
     WorldSettings world = *step.world;
     world.gravity = (Vec3){0, 0, 0};
     step.world = &world;
     step.seconds = SETTLING_SECONDS;
-    soft_body_set_material(body, &smothered);
-    int culprit;
-    const bool ok = solver_advance(solver, &(SolverBodies){.bodies = &body, .count = 1}, &step, &culprit, error);
-    soft_body_set_material(body, &material);
+    int ready = 0, lost = -1;
+    while (ready < count && smother(bodies[ready], &kept[ready], error))
+        ready++;
+    const bool ok =
+        ready == count && solver_advance(solver, &(SolverBodies){.bodies = bodies, .count = count}, &step, &lost, error);
+    for (int i = 0; i < ready; i++)
+        revive(bodies[i], &kept[i]);
+    *culprit = lost < 0 ? -1 : kept[lost].index;
     return ok;
 }
 
-bool soft_body_settle(SoftBody *body, Solver *solver, const SolverStep *step, Error *error)
+static bool is_left_stretched(SoftBody *body)
 {
     if (has_jumping_pin(body))
         turn_along(body);
     if (has_jumping_pin(body))
         carry_along(body);
-    if (!has_jumping_pin(body))
-        return true;
-    Lanes3 *velocities = NEW_ALIGNED(Lanes3, body->shape.block_count, error);
-    if (!velocities)
-        return false;
-    for (int i = 0; i < body->shape.block_count; i++) {
-        velocities[i] = body->blocks[i].velocity;
-        body->blocks[i].velocity = lanes3_splat(0, 0, 0);
+    return has_jumping_pin(body);
+}
+
+/* Each settles as if it were alone. Those that can meet no other body go together, so that threads share them. */
+bool soft_bodies_settle(SoftBody *const *bodies, int count, Solver *solver, const SolverStep *step, int *culprit,
+                        Error *error)
+{
+    *culprit = -1;
+    SoftBody **waiting = NEW(SoftBody *, count, error);
+    Smothered *kept = waiting ? NEW(Smothered, count, error) : NULL;
+    bool ok = kept != NULL;
+    int waiting_count = 0;
+    for (int i = 0; ok && i < count; i++) {
+        if (!is_left_stretched(bodies[i]))
+            continue;
+        waiting[waiting_count] = bodies[i];
+        kept[waiting_count].index = i;
+        if (bodies[i]->material.shell > 0)
+            ok = relax(&waiting[waiting_count], &kept[waiting_count], 1, solver, *step, culprit, error);
+        else
+            waiting_count++;
     }
-    const bool ok = relax(body, solver, *step, error);
-    for (int i = 0; i < body->shape.block_count; i++)
-        body->blocks[i].velocity = velocities[i];
-    free(velocities);
+    ok = ok && (waiting_count == 0 || relax(waiting, kept, waiting_count, solver, *step, culprit, error));
+    free((void *)waiting);
+    free(kept);
     return ok;
 }

@@ -4,5 +4,6 @@
 
 #include "sim/solver.h"
 
-/* Before a step of no time. It keeps the body's velocities, and tears nothing. */
-bool soft_body_settle(SoftBody *body, Solver *solver, const SolverStep *step, Error *error);
+/* Before a step of no time. It keeps the bodies' velocities, and tears nothing. `culprit` is as for solver_advance. */
+bool soft_bodies_settle(SoftBody *const *bodies, int count, Solver *solver, const SolverStep *step, int *culprit,
+                        Error *error);

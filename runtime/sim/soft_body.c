@@ -116,11 +116,18 @@ Vec3 soft_body_velocity(const SoftBody *body, int point)
     return vec3_from_float3(slot_velocity(body->blocks, body->slots[point]));
 }
 
+enum { PREFETCHED_BLOCKS = 64 };
+
 void soft_body_points(const SoftBody *body, Float3 *points)
 {
     const SoftBodyShape shape = body->shape;
     const ParticleBlock *blocks = body->blocks;
     const int32_t *slots = body->slots;
+    /* Of many small bodies, each has left the cache since its step, and is too short for the processor to read ahead. */
+    for (int i = 0; i < int_min(shape.block_count, PREFETCHED_BLOCKS); i++) {
+        __builtin_prefetch(&blocks[i].position.x);
+        __builtin_prefetch(&blocks[i].position.z);
+    }
     for (int point = 0; point < shape.point_count; point++)
         points[point] = float3_from_vec3(vec3_add(shape.origin, vec3_from_float3(slot_position(blocks, slots[point]))));
     /* A pin is exactly where it was put, and so is any point that shares its slot. */

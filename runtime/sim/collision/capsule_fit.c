@@ -211,6 +211,7 @@ static void fit_bones(CapsuleFit *fit, const Clouds *clouds)
         BoneCapsule capsule = fit_cloud(cloud);
         capsule.bone = bone;
         capsule.rest_scale = scale;
+        capsule.tilt = quat_between((Vec3){0, 1, 0}, capsule.axis);
         if (capsule.radius > 0 && vec3_is_finite(capsule.center))
             fit->capsules[fit->count++] = capsule;
     }
@@ -268,6 +269,7 @@ ColliderPose bone_capsule_place(const BoneCapsule *capsule, Skeleton *skeleton, 
                          copysign(1, quat_rotate(inverse, mat4_column(&world, 2)).z)};
     const Vec3 steady_axis = vec3_mul(capsule->axis, mirror);
     const Quat skew = quat_between(steady_axis, quat_rotate(inverse, axis));
-    const Quat tilt = quat_mul(skew, quat_between((Vec3){0, 1, 0}, steady_axis));
+    const bool is_mirrored = mirror.x < 0 || mirror.y < 0 || mirror.z < 0;
+    const Quat tilt = quat_mul(skew, is_mirrored ? quat_between((Vec3){0, 1, 0}, steady_axis) : capsule->tilt);
     return (ColliderPose){mat4_point(&world, vec3_mul(capsule->center, to_local)), quat_mul(orientation, tilt)};
 }

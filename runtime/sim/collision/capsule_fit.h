@@ -9,6 +9,7 @@ typedef struct BoneCapsule {
     Vec3 center, axis; /* along the bone's axes, in the rig's units at rest */
     double radius, half_length;
     Vec3 rest_scale; /* the length of each of those axes at rest */
+    Quat tilt;       /* from Y to `axis` */
 } BoneCapsule;
 
 /* A function of the rig alone. Shared by counted references, and never changed. */

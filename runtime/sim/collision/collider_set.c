@@ -18,21 +18,35 @@ static void measure_motion(Collider *collider, double seconds)
     collider->spin = turns ? vec3_scale(quat_log(turn), 1 / seconds) : (Vec3){0, 0, 0};
 }
 
+bool collider_set_extend(ColliderSet *set, int count, Error *error)
+{
+    if (!RESERVE(set->items, set->capacity, set->count + count, error))
+        return false;
+    set->is_indexed = false;
+    set->count += count;
+    return true;
+}
+
+void collider_set_put(ColliderSet *set, int index, const Collider *given)
+{
+    Collider *collider = &set->items[index];
+    *collider = *given;
+    if (set->seconds > 0) {
+        measure_motion(collider, set->seconds);
+    } else {
+        collider->from = collider->to;
+        collider->velocity = collider->spin = (Vec3){0, 0, 0};
+    }
+    if (quat_dot(collider->from.rotation, collider->to.rotation) < 0)
+        collider->from.rotation = quat_scale(collider->from.rotation, -1);
+}
+
 bool collider_set_add(ColliderSet *set, Collider collider, Error *error)
 {
-    if (!RESERVE(set->items, set->capacity, set->count + 1, error))
+    if (!collider_set_extend(set, 1, error))
         return false;
-    if (set->seconds > 0) {
-        measure_motion(&collider, set->seconds);
-    } else {
-        collider.from = collider.to;
-        collider.velocity = collider.spin = (Vec3){0, 0, 0};
-    }
-    if (quat_dot(collider.from.rotation, collider.to.rotation) < 0)
-        collider.from.rotation = quat_scale(collider.from.rotation, -1);
-    set->is_indexed = false;
+    collider_set_put(set, set->count - 1, &collider);
     set->mesh_count += collider.shape.type == SHAPE_MESH;
-    set->items[set->count++] = collider;
     return true;
 }
 
