@@ -94,8 +94,8 @@ static bool relax(SoftBody **bodies, Smothered *kept, int count, Solver *solver,
     int ready = 0, lost = -1;
     while (ready < count && smother(bodies[ready], &kept[ready], error))
         ready++;
-    const bool ok =
-        ready == count && solver_advance(solver, &(SolverBodies){.bodies = bodies, .count = count}, &step, &lost, error);
+    const bool ok = ready == count &&
+                    solver_advance(solver, &(SolverBodies){.bodies = bodies, .count = count}, &step, &lost, error);
     for (int i = 0; i < ready; i++)
         revive(bodies[i], &kept[i]);
     *culprit = lost < 0 ? -1 : kept[lost].index;

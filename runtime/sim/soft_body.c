@@ -123,7 +123,8 @@ void soft_body_points(const SoftBody *body, Float3 *points)
     const SoftBodyShape shape = body->shape;
     const ParticleBlock *blocks = body->blocks;
     const int32_t *slots = body->slots;
-    /* Of many small bodies, each has left the cache since its step, and is too short for the processor to read ahead. */
+    /* Of many small bodies, each has left the cache since its step, and is too short for the processor to read ahead.
+     */
     for (int i = 0; i < int_min(shape.block_count, PREFETCHED_BLOCKS); i++) {
         __builtin_prefetch(&blocks[i].position.x);
         __builtin_prefetch(&blocks[i].position.z);

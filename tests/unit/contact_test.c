@@ -3,6 +3,7 @@
 
 #include "core/random.h"
 #include "sim/collision/contact.h"
+#include "sim/tolerances.h"
 
 enum { SIDE = 5, BLOCKS = 50 };
 static const double SPACING = 1.5, POINT_RADIUS = 0.02, STEP = 0.01;
@@ -100,7 +101,62 @@ START_TEST(free_points_end_outside_and_the_rest_are_left_alone)
 }
 END_TEST
 
+/* How far behind the plane that touches a capsule, beside where it began the substep, a point ends. */
+static double depth_behind_plane(const Collider *capsule, Vec3 point, Vec3 velocity, double seconds)
+{
+    const Vec3 offset = vec3_sub(vec3_add(ORIGIN, point), capsule->to.position);
+    const Vec3 relative = vec3_sub(velocity, vec3_add(capsule->velocity, vec3_cross(capsule->spin, offset)));
+    const Vec3 start = vec3_add_scaled(offset, relative, -seconds);
+    const Vec3 axis = quat_rotate(capsule->to.rotation, (Vec3){0, 1, 0});
+    const double half = capsule->shape.half_size.y;
+    const Vec3 out = vec3_add_scaled(start, axis, -scalar_clamp(vec3_dot(start, axis), -half, half));
+    return capsule->shape.radius + POINT_RADIUS - vec3_length(out) - seconds * vec3_dot(relative, vec3_normalize(out));
+}
+
+/* One free point to a block, so that no neighbour lets it through the cull. */
+START_TEST(points_that_skim_a_moving_capsule_are_pushed_just_where_they_cross_its_plane)
+{
+    const double seconds = 1e-3, radius = 0.05, half = 0.2;
+    Random random = random_start((uint64_t)_i, 1);
+    Error error;
+    ColliderSet set = {0};
+    collider_set_begin(&set, seconds);
+    const Quat rotation = quat_exp(random_direction(&random));
+    const ColliderPose from = {vec3_add_scaled(ORIGIN, random_direction(&random), _i % 2 * 0.01),
+                               quat_mul(quat_exp(vec3_scale(random_direction(&random), _i / 2 % 2 * 0.03)), rotation)};
+    const Shape shape = {.type = SHAPE_CAPSULE, .radius = radius, .half_size = {0, half, 0}};
+    ASSERT_OK(collider_set_add(&set, (Collider){.shape = shape, .from = from, .to = {ORIGIN, rotation}}, &error));
+    ASSERT_OK(collider_set_index(&set, &error));
+    int outside_and_pushed = 0;
+    for (int trial = 0; trial < 20; trial++) {
+        ParticleBlock before[BLOCKS] = {0}, after[BLOCKS];
+        for (int slot = 0; slot < BLOCKS * LANE_COUNT; slot += LANE_COUNT) {
+            const Vec3 way = vec3_normalize(vec3_reject(random_direction(&random), (Vec3){0, 1, 0}));
+            const Vec3 local = vec3_add_scaled((Vec3){0, half * (2 * random_unit(&random) - 1), 0}, way,
+                                               radius + POINT_RADIUS + 1e-3 * random_unit(&random));
+            slot_set_position(before, slot, float3_from_vec3(quat_rotate(rotation, local)));
+            slot_set_velocity(before, slot, float3_from_vec3(vec3_scale(random_direction(&random), _i / 4 * 15)));
+            slot_set_inverse_mass(before, slot, 1);
+        }
+        memcpy(after, before, sizeof after);
+        solve(cpu_detect().simd, &set, after);
+        for (int slot = 0; slot < BLOCKS * LANE_COUNT; slot += LANE_COUNT) {
+            const Vec3 was = vec3_from_float3(slot_position(before, slot));
+            const double depth =
+                depth_behind_plane(set.items, was, vec3_from_float3(slot_velocity(before, slot)), seconds);
+            const double moved = vec3_distance(vec3_from_float3(slot_position(after, slot)), was);
+            if (depth < LARGE_PUSH) /* beyond which it goes round again */
+                ck_assert_double_eq_tol(moved, fmax(depth, 0), 1e-6);
+            outside_and_pushed += depth > 1e-5;
+        }
+    }
+    ck_assert_int_gt(outside_and_pushed, 5);
+    collider_set_free(&set);
+}
+END_TEST
+
 SUITE(contact)
 {
     tcase_add_loop_test(tests, free_points_end_outside_and_the_rest_are_left_alone, 0, 8);
+    tcase_add_loop_test(tests, points_that_skim_a_moving_capsule_are_pushed_just_where_they_cross_its_plane, 1, 8);
 }

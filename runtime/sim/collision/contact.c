@@ -24,6 +24,7 @@ void contacts_begin(Contacts *contacts, const ColliderSet *set, const ContactBod
     contacts->body = *body;
     contacts->near_count = 0;
     contacts->depth = 0;
+    contacts->has_capsules = false;
     for (int axis = 0; axis < 3; axis++) {
         contacts->low[axis] = INFINITY;
         contacts->high[axis] = -INFINITY;
@@ -133,6 +134,8 @@ void contacts_select(Contacts *contacts, const float low[3], const float high[3]
         if (i % LANE_COUNT == 0)
             clear_block(block);
         put_collider(block, i % LANE_COUNT, &contacts->set->items[contacts->near[i]], &contacts->body);
+        const ShapeType type = block->colliders[i % LANE_COUNT]->shape.type;
+        contacts->has_capsules |= type == SHAPE_SPHERE || type == SHAPE_CAPSULE;
         contacts->depth = fmaxf(contacts->depth, block->depth[i % LANE_COUNT]);
     }
 }

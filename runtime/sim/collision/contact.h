@@ -39,6 +39,7 @@ typedef struct Contacts {
     int *near;             /* their indexes */
     float depth;           /* the most that a point can be inside any of them */
     int near_count, near_capacity, block_capacity;
+    bool has_capsules; /* or spheres, among them */
     bool lacks_memory;
 } Contacts;
 

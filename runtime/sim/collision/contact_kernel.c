@@ -1,16 +1,12 @@
 /* Contact for one substep. Colliders are placed eight at a time; each run of points is bounded and tried against eight
  * colliders' bounds at a time; and what is left goes eight points at a time. A collider takes a whole batch of runs
  * through each stage in turn: the stages are long chains of roots and quotients, and only short loops overlap them. */
-#include "core/lanes_shuffle.h"
 #include "sim/collision/contact.h"
-#include "sim/collision/shape_distance.h"
+#include "sim/collision/point_bounds.h"
+#include "sim/collision/point_response.h"
 
 static const float ROOT_THREE = 1.7321f;
-
-typedef struct Bounds {
-    float low[3], high[3];
-    float travel; /* the most that a point moved along any axis in the substep; the bounds allow for it */
-} Bounds;
+static const float SHELL_ROUNDING = 1e-5F; /* of the square of a capsule's size: covers the rounding of distances */
 
 /* For a block's points, in metres. */
 typedef struct Leeway {
@@ -28,51 +24,22 @@ _Static_assert(CONTACT_BATCH == 8 && CONTACT_RUN == 4, "a run is four bits of a 
 typedef struct Batch {
     Leeway leeway[BATCH_BLOCKS]; /* found on a block's first contact */
     Lanes longest_tie;           /* that can have any */
+    Lanes sides;                 /* of the bounds of all its runs, before any point was moved */
+    Lanes shells[BATCH_BLOCKS];  /* see measure_shell */
+    Lanes3 drift;                /* the velocity of one of its points, which the rest are likely to be near */
+    float shell_weight;
     const Contacts *contacts;
     ParticleBlock *points;
     const TetherBlock *tethers;  /* or NULL */
     float travel[CONTACT_BATCH]; /* by run */
     float most_travel;
     float seconds;
-    BlockSet has_leeway;
+    BlockSet has_leeway, ever_moved;
 
     /* In this round. */
     uint8_t pushed[BATCH_BLOCKS]; /* a bit for each point that has been pushed far */
     BlockSet moved, unsettled;
 } Batch;
-
-/* The least lane of each of eight vectors, by folding pairs together. */
-LANES_INLINE Lanes fold_within_halves(Lanes a, Lanes b)
-{
-    return lanes_min(LANES_PICK(a, b, 0, 2, 8, 10, 4, 6, 12, 14), LANES_PICK(a, b, 1, 3, 9, 11, 5, 7, 13, 15));
-}
-
-LANES_INLINE Lanes least_of_each(const Lanes v[LANE_COUNT])
-{
-    const Lanes a = fold_within_halves(fold_within_halves(v[0], v[1]), fold_within_halves(v[2], v[3]));
-    const Lanes b = fold_within_halves(fold_within_halves(v[4], v[5]), fold_within_halves(v[6], v[7]));
-    return lanes_min(lanes_join(lanes_half(a, 0), lanes_half(b, 0)), lanes_join(lanes_half(a, 1), lanes_half(b, 1)));
-}
-
-/* Around the free points. With none, the bounds are inside out and meet nothing. */
-LANES_INLINE Bounds bound_points(const ContactBody *points, int first, int end, float seconds)
-{
-    Lanes3 low = lanes3_splat(INFINITY, INFINITY, INFINITY), high = lanes3_splat(-INFINITY, -INFINITY, -INFINITY);
-    Lanes speed = lanes_splat(0);
-    for (int i = first; i < end; i++) {
-        /* A held point becomes NaN, which lanes_min and lanes_max pass over. */
-        const LaneMask held = ~block_is_free(&points->blocks[i]);
-        const Lanes3 p = points->blocks[i].position, v = points->blocks[i].velocity;
-        const Lanes3 at = {(Lanes)((LaneMask)p.x | held), (Lanes)((LaneMask)p.y | held), (Lanes)((LaneMask)p.z | held)};
-        low = (Lanes3){lanes_min(at.x, low.x), lanes_min(at.y, low.y), lanes_min(at.z, low.z)};
-        high = (Lanes3){lanes_max(at.x, high.x), lanes_max(at.y, high.y), lanes_max(at.z, high.z)};
-        speed = lanes_max(lanes_max(lanes_abs(v.x), lanes_max(lanes_abs(v.y), lanes_abs(v.z))), speed);
-    }
-    const Lanes least = least_of_each((Lanes[]){low.x, low.y, low.z, -high.x, -high.y, -high.z, -speed, speed});
-    const float travel = -least[6] * seconds;
-    const Lanes wide = least - travel;
-    return (Bounds){{wide[0], wide[1], wide[2]}, {-wide[3], -wide[4], -wide[5]}, travel};
-}
 
 static void place_block(ColliderBlock *block, Substep substep)
 {
@@ -107,29 +74,25 @@ static void place_blocks(Contacts *contacts, Substep substep)
         place_block(&contacts->blocks[i], substep);
 }
 
-LANES_INLINE bool region_holds(const Contacts *contacts, const Bounds *bounds)
+LANES_INLINE bool region_holds(const Contacts *contacts, Lanes sides)
 {
-    bool holds = true;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++)
-        holds &= bounds->low[axis] >= contacts->low[axis] && bounds->high[axis] <= contacts->high[axis];
-    return holds;
+    const float *low = contacts->low, *high = contacts->high;
+    return !lanes_bits(lanes_less(sides, (Lanes){low[0], low[1], low[2], -high[0], -high[1], -high[2], NAN, NAN}));
 }
 
 /* Takes in where the points are likely to go in the rest of the step, so that this is seldom needed twice. */
-static void widen_region(Contacts *contacts, const ContactBody *points, int first, int end, Substep substep)
+static void widen_region(Contacts *contacts, int first, int end, Substep substep)
 {
     const float rest_of_step = (float)contacts->set->seconds * (1 - substep.fraction);
-    Bounds bounds = bound_points(points, first, end, substep.seconds + rest_of_step);
-    float size = 0;
+    const Lanes sides = bound_points(contacts->body.blocks, first, end, substep.seconds + rest_of_step).sides;
+    float size = 0, low[3], high[3];
     for (int axis = 0; axis < 3; axis++)
-        size = fmaxf(size, bounds.high[axis] - bounds.low[axis]);
+        size = fmaxf(size, bounds_high(sides, axis) - bounds_low(sides, axis));
     for (int axis = 0; axis < 3; axis++) {
-        bounds.low[axis] -= size * REGION_SLACK;
-        bounds.high[axis] += size * REGION_SLACK;
+        low[axis] = bounds_low(sides, axis) - size * REGION_SLACK;
+        high[axis] = bounds_high(sides, axis) + size * REGION_SLACK;
     }
-    contacts_select(contacts, bounds.low, bounds.high);
-    place_blocks(contacts, substep);
+    contacts_select(contacts, low, high);
 }
 
 /* Every block of the runs that any of these is in. */
@@ -145,7 +108,8 @@ LANES_INLINE BlockSet blocks_hit(const ColliderBlock *block, int lane)
     return (block->hits[lane / CONTACT_RUN] >> lane % CONTACT_RUN & 0x11111111U) * 0xF;
 }
 
-LANES_INLINE bool find_hits(Contacts *contacts, const Bounds *runs, int run_count)
+/* `runs` has the sides of each one's bounds. */
+LANES_INLINE bool find_hits(Contacts *contacts, const Lanes *runs, int run_count)
 {
     unsigned any = 0;
     for (int i = 0; i < lanes_needed(contacts->near_count); i++) {
@@ -155,8 +119,8 @@ LANES_INLINE bool find_hits(Contacts *contacts, const Bounds *runs, int run_coun
             LaneMask overlap = ~(LaneMask){0};
 #pragma GCC unroll 3
             for (int axis = 0; axis < 3; axis++)
-                overlap &= lanes_less(block->low[axis], lanes_splat(runs[run].high[axis])) &
-                           lanes_less(lanes_splat(runs[run].low[axis]), block->high[axis]);
+                overlap &= lanes_less(lanes_splat(runs[run][3 + axis]), -block->low[axis]) &
+                           lanes_less(lanes_splat(runs[run][axis]), block->high[axis]);
             const unsigned bits = lanes_bits(overlap);
             lower = lower << CONTACT_RUN | (bits & 0xF);
             upper = upper << CONTACT_RUN | bits >> CONTACT_RUN;
@@ -201,36 +165,6 @@ static void find_leeway(Batch *batch, int i)
     batch->has_leeway |= 1U << i;
 }
 
-typedef struct Response {
-    Lanes push; /* metres along the normal */
-    Lanes3 move, velocity;
-} Response;
-
-/* For points that began the substep `gap` from a surface, and have moved at `relative` to it. */
-LANES_INLINE Response respond(Separation gap, Lanes3 relative, float friction, float seconds)
-{
-    const Lanes zero = lanes_splat(0), leaving = lanes3_dot(relative, gap.normal);
-    const Lanes push = lanes_max(-gap.distance - leaving * seconds, zero);
-    const Lanes stopped = lanes_max(-leaving - lanes_max(gap.distance, zero) * (1 / seconds), zero);
-
-    const Lanes3 slide = lanes3_sub(relative, lanes3_scale(gap.normal, leaving));
-    const Lanes slide_speed = lanes_max(lanes_sqrt(lanes3_dot(slide, slide)), lanes_splat(SHORTEST_OFFSET));
-    const Lanes3 braked = lanes3_scale(slide, lanes_min(stopped * friction / slide_speed, lanes_splat(1)));
-    return (Response){push, lanes3_sub(lanes3_scale(gap.normal, push), lanes3_scale(braked, lanes_splat(seconds))),
-                      lanes3_sub(lanes3_scale(gap.normal, stopped), braked)};
-}
-
-LANES_INLINE Lanes3 add_where(LaneMask mask, Lanes3 a, Lanes3 b)
-{
-    return (Lanes3){a.x + lanes_keep(mask, b.x), a.y + lanes_keep(mask, b.y), a.z + lanes_keep(mask, b.z)};
-}
-
-LANES_INLINE void apply(ParticleBlock *particles, LaneMask touching, const Response *response)
-{
-    particles->position = add_where(touching, particles->position, response->move);
-    particles->velocity = add_where(touching, particles->velocity, response->velocity);
-}
-
 LANES_INLINE bool has_bounds(ShapeType type)
 {
     return type != SHAPE_PLANE && type != SHAPE_HEIGHTFIELD;
@@ -242,27 +176,55 @@ LANES_INLINE float margin_of(ShapeType type, const Batch *batch, float travel, c
     return travel * ROOT_THREE + (has_bounds(type) ? block->speed[lane] * batch->seconds : 0);
 }
 
-/* Those of the blocks that a capsule may push. A point that is pushed has ended behind a plane that touches the capsule
- * beside where it began. So after a move of m past one of radius r, it is within sqrt(r r + m m) of the axis: a far
- * thinner shell than the margin makes. The square of m is at most twice those of the point's and the surface's moves.
- */
+/* A point that a capsule pushes has ended behind a plane that touches the capsule beside where the point began. So
+ * after a move of m past one of radius r, it is within sqrt(r r + m m) of the axis: a far thinner shell than the margin
+ * makes. That move has three parts: the point's past the drift, the capsule's past the drift, and its turn. The square
+ * of m is at most three times the sum of theirs. This finds the point's part, or NaN where it is held. */
+LANES_INLINE void measure_shell(Batch *batch, int i)
+{
+    const Lanes3 velocity = lanes3_sub(batch->points[i].velocity, batch->drift);
+    const Lanes shell = lanes3_dot(velocity, velocity) * batch->shell_weight;
+    batch->shells[i] = (Lanes)((LaneMask)shell | ~block_is_free(&batch->points[i]));
+}
+
+/* Those of the blocks that have a point within that shell. */
 LANES_INLINE BlockSet cull_by_capsule(const Batch *batch, BlockSet blocks, const ColliderBlock *block, int lane)
 {
     const PlacedShape shape = placed_shape(block, lane);
-    const float reach = block->radius[lane] + margin_of(SHAPE_CAPSULE, batch, batch->most_travel, block, lane);
-    const float radius = block->radius[lane] + (float)BOUNDS_ROUNDING * (reach + block->half_size[1][lane]);
-    const float speed = block->speed[lane] + block->turning[lane] * reach;
-    const float weight = 2 * (1 + (float)BOUNDS_ROUNDING) * batch->seconds * batch->seconds;
-    const float shell = radius * radius + weight * speed * speed;
+    const float radius = block->radius[lane];
+    const float size =
+        radius + block->half_size[1][lane] + margin_of(SHAPE_CAPSULE, batch, batch->most_travel, block, lane);
+    const Lanes3 velocity = lanes3_sub(lane_vector(block->velocity, lane), batch->drift);
+    const float turn = block->turning[lane] * size;
+    const Lanes shell = radius * radius + SHELL_ROUNDING * size * size +
+                        (lanes3_dot(velocity, velocity) + turn * turn) * batch->shell_weight;
     BlockSet kept = 0;
     for (; blocks; blocks &= blocks - 1) {
-        const ParticleBlock *points = &batch->points[__builtin_ctz(blocks)];
-        const Lanes3 out = offset_from_axis(&shape, lanes3_sub(points->position, shape.position));
+        const int i = __builtin_ctz(blocks);
+        const Lanes3 offset = lanes3_sub(batch->points[i].position, shape.position);
+        const Lanes height = lanes3_dot(offset, shape.axes[1]);
+        const Lanes along = lanes_min(lanes_max(height, -shape.half_size.y), shape.half_size.y);
         const LaneMask within =
-            lanes_less(lanes3_dot(out, out), shell + weight * lanes3_dot(points->velocity, points->velocity));
-        kept |= blocks & -blocks & -(BlockSet)(lanes_bits(within & block_is_free(points)) != 0);
+            lanes_less(lanes3_dot(offset, offset) - (shell + batch->shells[i]), along * (height + height - along));
+        kept |= blocks & -blocks & -(BlockSet)(lanes_bits(within) != 0);
     }
     return kept;
+}
+
+/* Whether the batch's bounds are clear of a plane, or of the highest place on a heightfield. */
+LANES_INLINE bool is_above(ShapeType type, const Batch *batch, float margin, const ColliderBlock *block, int lane)
+{
+    const float top = type == SHAPE_HEIGHTFIELD ? (float)block->colliders[lane]->shape.field->highest : 0;
+    float height = 0, size = fabsf(top);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        const float up = block->axes[1][axis][lane], from = block->position[axis][lane];
+        const float low = up * (bounds_low(batch->sides, axis) - from);
+        const float high = up * (bounds_high(batch->sides, axis) - from);
+        height += low < high ? low : high;
+        size += fabsf(low) + fabsf(high);
+    }
+    return height - (float)BOUNDS_ROUNDING * size > top + block->radius[lane] + margin;
 }
 
 /* Those of the blocks that are near any other shape. */
@@ -270,11 +232,14 @@ LANES_INLINE BlockSet cull_by_margin(ShapeType type, const Batch *batch, BlockSe
                                      int lane)
 {
     const PlacedShape shape = placed_shape(block, lane);
-    const Lanes margin = lanes_splat(margin_of(type, batch, batch->most_travel, block, lane));
+    const float margin = margin_of(type, batch, batch->most_travel, block, lane);
+    if (!has_bounds(type) && is_above(type, batch, margin, block, lane))
+        blocks &= batch->ever_moved;
     BlockSet kept = 0;
     for (; blocks; blocks &= blocks - 1) {
         const ParticleBlock *points = &batch->points[__builtin_ctz(blocks)];
-        const LaneMask near = shape_is_near(type, &shape, lanes3_sub(points->position, shape.position), margin);
+        const LaneMask near =
+            shape_is_near(type, &shape, lanes3_sub(points->position, shape.position), lanes_splat(margin));
         kept |= blocks & -blocks & -(BlockSet)(lanes_bits(near & block_is_free(points)) != 0);
     }
     return kept;
@@ -321,7 +286,8 @@ LANES_INLINE void end_approach(Batch *batch, int i, const Approach *approach, fl
     const LaneMask near = approach->near, touching = near & lanes_less(lanes_splat(0), response.push);
     const unsigned pushed = lanes_bits(near & lanes_less(lanes_splat(SETTLED_PUSH), response.push));
     const unsigned shoved = lanes_bits(near & lanes_less(lanes_splat(LARGE_PUSH), response.push));
-    apply(&batch->points[i], touching, &response);
+    apply_response(&batch->points[i], touching, &response);
+    measure_shell(batch, i);
     batch->moved |= (BlockSet)(lanes_bits(touching) != 0) << i;
     batch->unsettled |= (BlockSet)(((batch->pushed[i] & pushed) | shoved) != 0) << i;
     batch->pushed[i] |= (uint8_t)pushed;
@@ -346,6 +312,7 @@ LANES_INLINE void collide_shape(ShapeType type, Batch *batch, BlockSet blocks, c
     approach = approaches;
     for (BlockSet left = blocks; left; left &= left - 1)
         end_approach(batch, __builtin_ctz(left), approach++, block->friction[lane]);
+    batch->ever_moved |= batch->moved;
 }
 
 /* Each case is compiled for its own shape. A sphere is a capsule of no length. */
@@ -391,25 +358,36 @@ static void solve_batch(Contacts *contacts, int first, int end, Substep substep)
     const ContactBody *points = &contacts->body;
     const int count = int_min(end - first, BATCH_BLOCKS);
     Batch batch;
-    Bounds runs[CONTACT_BATCH];
+    Lanes runs[CONTACT_BATCH];
+    Lanes sides = lanes_splat(INFINITY);
+    float most_travel = 0;
     int run_count = 0;
-    batch.most_travel = 0;
     for (int start = first; start < first + count; start += CONTACT_RUN, run_count++) {
-        const Bounds *run = &runs[run_count];
-        runs[run_count] = bound_points(points, start, int_min(start + CONTACT_RUN, end), substep.seconds);
-        if (!region_holds(contacts, run))
-            widen_region(contacts, points, start, end, substep);
-        batch.travel[run_count] = run->travel;
-        batch.most_travel = run->travel > batch.most_travel ? run->travel : batch.most_travel;
+        const PointBounds run = bound_points(points->blocks, start, int_min(start + CONTACT_RUN, end), substep.seconds);
+        runs[run_count] = run.sides;
+        batch.travel[run_count] = run.travel;
+        sides = lanes_min(run.sides, sides);
+        most_travel = run.travel > most_travel ? run.travel : most_travel;
+    }
+    if (!region_holds(contacts, sides)) {
+        widen_region(contacts, first, end, substep);
+        place_blocks(contacts, substep);
     }
     if (!find_hits(contacts, runs, run_count))
         return;
+    batch.sides = sides;
+    batch.most_travel = most_travel;
     batch.longest_tie = lanes_splat(WAY_THROUGH * contacts->depth);
     batch.contacts = contacts;
     batch.points = points->blocks + first;
     batch.tethers = points->tethers ? points->tethers + first : NULL;
     batch.seconds = substep.seconds;
-    batch.has_leeway = 0;
+    batch.has_leeway = batch.ever_moved = 0;
+    const Float3 drift = slot_velocity(batch.points, 0);
+    batch.drift = lanes3_splat(drift.x, drift.y, drift.z);
+    batch.shell_weight = 3 * (1 + SHELL_ROUNDING) * substep.seconds * substep.seconds;
+    for (int i = 0; contacts->has_capsules && i < count; i++)
+        measure_shell(&batch, i);
     BlockSet blocks = ~(BlockSet)0 >> (BATCH_BLOCKS - count);
     for (int round = 0; blocks && round < CREASE_ROUNDS; round++)
         blocks = collide_hits(&batch, blocks);
