@@ -113,7 +113,7 @@ static double depth_behind_plane(const Collider *capsule, Vec3 point, Vec3 veloc
     return capsule->shape.radius + POINT_RADIUS - vec3_length(out) - seconds * vec3_dot(relative, vec3_normalize(out));
 }
 
-/* One free point to a block, so that no neighbour lets it through the cull. */
+/* One free point to a run, so that no neighbour lets it through the cull or sends it round again. */
 START_TEST(points_that_skim_a_moving_capsule_are_pushed_just_where_they_cross_its_plane)
 {
     const double seconds = 1e-3, radius = 0.05, half = 0.2;
@@ -128,9 +128,9 @@ START_TEST(points_that_skim_a_moving_capsule_are_pushed_just_where_they_cross_it
     ASSERT_OK(collider_set_add(&set, (Collider){.shape = shape, .from = from, .to = {ORIGIN, rotation}}, &error));
     ASSERT_OK(collider_set_index(&set, &error));
     int outside_and_pushed = 0;
-    for (int trial = 0; trial < 20; trial++) {
+    for (int trial = 0; trial < 80; trial++) {
         ParticleBlock before[BLOCKS] = {0}, after[BLOCKS];
-        for (int slot = 0; slot < BLOCKS * LANE_COUNT; slot += LANE_COUNT) {
+        for (int slot = 0; slot < BLOCKS * LANE_COUNT; slot += CONTACT_RUN * LANE_COUNT) {
             const Vec3 way = vec3_normalize(vec3_reject(random_direction(&random), (Vec3){0, 1, 0}));
             const Vec3 local = vec3_add_scaled((Vec3){0, half * (2 * random_unit(&random) - 1), 0}, way,
                                                radius + POINT_RADIUS + 1e-3 * random_unit(&random));
@@ -140,7 +140,7 @@ START_TEST(points_that_skim_a_moving_capsule_are_pushed_just_where_they_cross_it
         }
         memcpy(after, before, sizeof after);
         solve(cpu_detect().simd, &set, after);
-        for (int slot = 0; slot < BLOCKS * LANE_COUNT; slot += LANE_COUNT) {
+        for (int slot = 0; slot < BLOCKS * LANE_COUNT; slot += CONTACT_RUN * LANE_COUNT) {
             const Vec3 was = vec3_from_float3(slot_position(before, slot));
             const double depth =
                 depth_behind_plane(set.items, was, vec3_from_float3(slot_velocity(before, slot)), seconds);
