@@ -8,7 +8,7 @@ enum { COLOR_COUNT = 64, NO_COLOR = COLOR_COUNT };
 
 typedef struct Colorer {
     Coloring *batches;
-    int capacity; /* of its members, which are on the heap until it is done */
+    int capacity, end_capacity; /* of its members and its ends, which are on the heap until it is done */
     const int32_t *slots;
     size_t arity;
     uint64_t *taken; /* by slot: a bit for each colour that touches it */
@@ -32,6 +32,7 @@ static int take_color(Colorer *colorer, int item)
 static bool batch_color(Colorer *colorer, const int32_t *items, int count, int color, Error *error)
 {
     Coloring *batches = colorer->batches;
+    const int first = batches->count;
     int lane = 0;
     for (int i = 0; i < count; i++) {
         if (colorer->colors[items[i]] != color)
@@ -46,6 +47,10 @@ static bool batch_color(Colorer *colorer, const int32_t *items, int count, int c
         batches->members[batches->count - 1][lane] = items[i];
         lane = (lane + 1) % LANE_COUNT;
     }
+    if (!RESERVE(batches->color_ends, colorer->end_capacity, batches->count, error))
+        return false;
+    for (int batch = first; batch < batches->count; batch++)
+        batches->color_ends[batch] = batches->count;
     return true;
 }
 
@@ -115,9 +120,13 @@ bool coloring_make(Coloring *coloring, const SoftBody *body, const int32_t *slot
     const bool colored = batch_groups(&colorer, body, count, &arena, error);
     *coloring = made;
     coloring->members = colored ? plan_new(body->plan, (size_t)made.count, sizeof *made.members, error) : NULL;
-    if (coloring->members && made.count > 0)
+    coloring->color_ends = coloring->members ? PLAN_NEW(body->plan, int32_t, made.count, error) : NULL;
+    if (coloring->color_ends && made.count > 0) {
         memcpy(coloring->members, made.members, (size_t)made.count * sizeof *made.members);
+        memcpy(coloring->color_ends, made.color_ends, (size_t)made.count * sizeof *made.color_ends);
+    }
     free(made.members);
+    free(made.color_ends);
     arena_free(&arena);
-    return coloring->members != NULL;
+    return coloring->color_ends != NULL;
 }

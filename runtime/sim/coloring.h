@@ -8,6 +8,7 @@
 typedef struct Coloring {
     int32_t (*members)[LANE_COUNT]; /* a batch that is not full repeats its first, to the same effect */
     int32_t *first;
+    int32_t *color_ends; /* by batch: up to this one, it and those that follow share no particle either */
     int count;
 } Coloring;
 

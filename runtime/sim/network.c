@@ -1,5 +1,6 @@
 #include "sim/network.h"
 
+#include "core/limit.h"
 #include "core/memory.h"
 #include "sim/compliance.h"
 #include "sim/fabric.h"
@@ -9,43 +10,30 @@
 
 enum { PARTITION_BLOCKS = 256 }; /* their positions fill the first cache */
 
-typedef struct Hinge {
-    int32_t slots[HINGE_CORNERS]; /* the ends of the edge, then the corners opposite */
-    int32_t triangles[2];
+_Static_assert(LIMIT_POINTS < INT32_MAX / sizeof(Float4), "a position's offset fits in 32 bits");
+
+/* All zero where there is no hinge. */
+typedef struct HingeShape {
     float factors[HINGE_CORNERS];
     float rest;
     float size; /* m: its compliance is that of a bend across square cells with such sides */
-} Hinge;
-
-static bool prepare_springs(SoftBody *body, Error *error)
-{
-    NetworkPlan *network = network_plan(body);
-    const int count = body->shape.spring_count;
-    int32_t(*ends)[2] = memory_new((size_t)count, sizeof *ends, error);
-    for (int i = 0; ends && i < count; i++) {
-        ends[i][0] = body->springs[i].a;
-        ends[i][1] = body->springs[i].b;
-    }
-    const bool colored = ends && coloring_make(&network->spring_order, body, (int32_t *)ends, 2, count, error);
-    free(ends);
-    return colored && (network->springs = PLAN_NEW(body->plan, SpringBatch, network->spring_order.count, error));
-}
+} HingeShape;
 
 /* Finds the factors, and the size at which its energy is half the rigidity times the square of the angle and of the
  * edge, over the area of both triangles (Grinspun and others, "Discrete Shells", 2003).
- * False where a triangle is too thin to have a side. */
-static bool shape_hinge(const SoftBody *body, Hinge *hinge)
+ * There is none where a triangle is too thin to have a side. */
+static void shape_hinge(const SoftBody *body, const Tile *tile, int side, HingeShape *hinge)
 {
     Vec3 corners[HINGE_CORNERS];
     for (int i = 0; i < HINGE_CORNERS; i++)
-        corners[i] =
-            vec3_sub(vec3_from_float3(body->rest[hinge->slots[i]]), vec3_from_float3(body->rest[hinge->slots[0]]));
+        corners[i] = vec3_sub(vec3_from_float3(body->rest[tile->slots[side_corners[side][i]]]),
+                              vec3_from_float3(body->rest[tile->slots[side_corners[side][0]]]));
     const double length = vec3_length(corners[1]);
     const Vec3 axis = vec3_normalize(corners[1]);
     const double first = vec3_length(vec3_reject(corners[2], axis));
     const double second = vec3_length(vec3_reject(corners[3], axis));
     if (!(fmin(first, second) > THINNEST_HINGE * length && length > THINNEST_HINGE * fmax(first, second)))
-        return false;
+        return;
     const double near = 2 * second / (first + second), far = 2 - near;
     const double along = (near * vec3_dot(corners[2], axis) + far * vec3_dot(corners[3], axis)) / length;
     const double factors[HINGE_CORNERS] = {along - 2, -along, near, far};
@@ -57,46 +45,55 @@ static bool shape_hinge(const SoftBody *body, Hinge *hinge)
     const double lever = near * first; /* the sum's length for each radian */
     hinge->size = (float)sqrt(lever * sqrt(body->shape.particle_area * (first + second) / (2 * length)));
     hinge->rest = vec3_length(sum) > FLAT_HINGE * length ? (float)vec3_length(sum) : 0;
+}
+
+static bool color_tiles(TileBatches *batches, const SoftBody *body, int corners, int count, Error *error)
+{
+    int32_t *slots = NEW(int32_t, (size_t)count * (size_t)corners, error);
+    for (ptrdiff_t i = 0; slots && i < count; i++)
+        memcpy(&slots[i * corners], batches->tiles[i].slots, (size_t)corners * sizeof *slots);
+    const bool colored = slots && coloring_make(&batches->order, body, slots, corners, count, error);
+    free(slots);
+    return colored;
+}
+
+static bool batch_tiles(TileBatches *batches, SoftBody *body, const Tile *tiles, int count, int sides, Error *error)
+{
+    SoftBodyPlan *plan = body->plan;
+    const bool bends = network_bends(body);
+    const int corners = tile_corner_count(sides, bends);
+    if (!(batches->tiles = PLAN_NEW(plan, Tile, count, error)))
+        return false;
+    memcpy(batches->tiles, tiles, (size_t)count * sizeof *tiles);
+    if (!color_tiles(batches, body, corners, count, error))
+        return false;
+    const int batch_count = batches->order.count;
+    if (!(batches->offsets = plan_new(plan, (size_t)batch_count, corners * sizeof *batches->offsets, error)) ||
+        !(batches->springs = PLAN_NEW(plan, SpringLanes, batch_count * sides, error)) ||
+        (bends && (!(batches->hinges = PLAN_NEW(plan, HingeLanes, batch_count * sides, error)) ||
+                   !(batches->shapes = PLAN_NEW(plan, HingeShape, count * sides, error)))))
+        return false;
+    for (int i = 0; i < batch_count * corners; i++)
+        for (int lane = 0; lane < LANE_COUNT; lane++)
+            batches->offsets[i][lane] =
+                (uint32_t)(tiles[batches->order.members[i / corners][lane]].slots[i % corners] * sizeof(Float4));
+    for (int i = 0; bends && i < count * sides; i++)
+        if (tiles[i / sides].triangles[i % sides][1] >= 0)
+            shape_hinge(body, &tiles[i / sides], i % sides, &batches->shapes[i]);
     return true;
 }
 
-/* One for each edge that has two triangles, or the first two of more. `list` starts zeroed, with room for all. */
-static int list_hinges(const SoftBody *body, Hinge *list)
+static NetworkBatches *make_batches(SoftBody *body, Error *error)
 {
-    for (int i = 0; i < body->shape.spring_count; i++)
-        list[i].triangles[0] = list[i].triangles[1] = -1;
-    for (int i = 0; i < body->shape.triangle_count; i++)
-        for (int corner = 0; corner < 3; corner++) {
-            Hinge *hinge = &list[body->triangles[i].springs[corner]];
-            const int side = hinge->triangles[0] >= 0, opposite = body->triangles[i].slots[corner];
-            if (hinge->triangles[side] < 0 && !(side && hinge->slots[2] == opposite)) {
-                hinge->triangles[side] = i;
-                hinge->slots[2 + side] = opposite;
-            }
-        }
-    int count = 0;
-    for (int i = 0; i < body->shape.spring_count; i++) {
-        list[i].slots[0] = body->springs[i].a;
-        list[i].slots[1] = body->springs[i].b;
-        if (list[i].triangles[1] >= 0 && shape_hinge(body, &list[i]))
-            list[count++] = list[i];
-    }
-    return count;
-}
-
-static bool prepare_hinges(SoftBody *body, Error *error)
-{
-    NetworkPlan *network = network_plan(body);
-    if (!network->hinge_list && !(network->hinge_list = PLAN_NEW(body->plan, Hinge, body->shape.spring_count, error)))
-        return false;
-    const int count = list_hinges(body, network->hinge_list);
-    int32_t(*slots)[HINGE_CORNERS] = memory_new((size_t)count, sizeof *slots, error);
-    for (int i = 0; slots && i < count; i++)
-        memcpy(slots[i], network->hinge_list[i].slots, sizeof slots[i]);
-    const bool colored =
-        slots && coloring_make(&network->hinge_order, body, (int32_t *)slots, HINGE_CORNERS, count, error);
-    free(slots);
-    return colored && (network->hinges = PLAN_NEW(body->plan, HingeBatch, network->hinge_order.count, error));
+    Arena arena = {0};
+    Tiling tiling;
+    NetworkBatches *batches = PLAN_NEW(body->plan, NetworkBatches, 1, error);
+    const bool made =
+        batches && tiling_make(&tiling, body, &arena, error) &&
+        batch_tiles(&batches->triangles, body, tiling.tiles, tiling.triangle_count, TILE_SIDES, error) &&
+        batch_tiles(&batches->singles, body, tiling.tiles + tiling.triangle_count, tiling.single_count, 1, error);
+    arena_free(&arena);
+    return made ? batches : NULL;
 }
 
 static bool prepare(SoftBody *body, Error *error)
@@ -107,58 +104,67 @@ static bool prepare(SoftBody *body, Error *error)
     if (!plan->springs && !(plan->springs = PLAN_NEW(plan, NetworkPlan, 1, error)))
         return false;
     NetworkPlan *network = plan->springs;
+    NetworkBatches **batches = &network->batches[network_bends(body)];
     return (network->positions ||
             (network->positions = PLAN_NEW(body->plan, Float4, soft_body_slot_count(body), error))) &&
-           (network->springs || prepare_springs(body, error)) &&
-           (body->shape.filling == 0 || shape_matching_prepare(body, error)) &&
-           (network->hinges || body->material.bend == 0 || prepare_hinges(body, error));
+           (*batches || (*batches = make_batches(body, error))) &&
+           (body->shape.filling == 0 || shape_matching_prepare(body, error));
 }
 
-static void tune_spring(const SoftBody *body, int index, SpringBatch *batch, int lane)
+static void tune_spring(const SoftBody *body, const Tile *tile, int side, SpringLanes *lanes, int lane)
 {
-    const Spring *spring = &body->springs[index];
-    const float inverse_mass_a = slot_inverse_mass(body->blocks, spring->a),
-                inverse_mass_b = slot_inverse_mass(body->blocks, spring->b);
+    const int index = tile->springs[side];
+    const float inverse_mass_a = slot_inverse_mass(body->blocks, tile->slots[side_corners[side][0]]),
+                inverse_mass_b = slot_inverse_mass(body->blocks, tile->slots[side_corners[side][1]]);
     const float gain = body_gain(body, inverse_mass_a + inverse_mass_b, spring_compliance(body, index));
-    batch->a[lane] = spring->a;
-    batch->b[lane] = spring->b;
-    batch->rest[lane] = spring->rest;
-    batch->gain_a[lane] = gain * inverse_mass_a;
-    batch->gain_b[lane] = -gain * inverse_mass_b;
+    lanes->rest[lane] = body->springs[index].rest;
+    lanes->gains[0][lane] = gain * inverse_mass_a;
+    lanes->gains[1][lane] = -gain * inverse_mass_b;
 }
 
-static void tune_hinge(const SoftBody *body, const Hinge *hinge, HingeBatch *batch, int lane)
+static void tune_hinge(const SoftBody *body, const Tile *tile, int side, const HingeShape *hinge, HingeLanes *lanes,
+                       int lane)
 {
+    if (hinge->size == 0)
+        return;
+    float inverse_mass[HINGE_CORNERS];
     double inverse_masses = 0, leverage = 0;
     for (int i = 0; i < HINGE_CORNERS; i++) {
-        leverage += slot_is_free(body->blocks, hinge->slots[i]) ? hinge->factors[i] * hinge->factors[i] : 0;
-        inverse_masses += slot_inverse_mass(body->blocks, hinge->slots[i]) * hinge->factors[i] * hinge->factors[i];
+        inverse_mass[i] = slot_inverse_mass(body->blocks, tile->slots[side_corners[side][i]]);
+        leverage += inverse_mass[i] > 0 ? hinge->factors[i] * hinge->factors[i] : 0;
+        inverse_masses += inverse_mass[i] * hinge->factors[i] * hinge->factors[i];
     }
     const double compliance = bend_compliance(body, CLOTH_RIGIDITY, hinge->size);
-    const bool is_whole = triangle_is_whole(body, &body->triangles[hinge->triangles[0]]) &&
-                          triangle_is_whole(body, &body->triangles[hinge->triangles[1]]);
+    const bool is_whole = triangle_is_whole(body, &body->triangles[tile->triangles[side][0]]) &&
+                          triangle_is_whole(body, &body->triangles[tile->triangles[side][1]]);
     const float gain = is_whole && leverage > LEAST_HINGE_LEVERAGE ? body_gain(body, inverse_masses, compliance) : 0;
-    for (int i = 0; i < HINGE_CORNERS; i++) {
-        batch->slots[i][lane] = hinge->slots[i];
-        batch->factors[i][lane] = hinge->factors[i];
-        batch->gains[i][lane] = -gain * hinge->factors[i] * slot_inverse_mass(body->blocks, hinge->slots[i]);
-    }
-    batch->rest[lane] = hinge->rest;
+    for (int i = 0; i < HINGE_CORNERS; i++)
+        lanes->gains[i][lane] = -gain * hinge->factors[i] * inverse_mass[i];
+    for (int i = 1; i < HINGE_CORNERS; i++)
+        lanes->factors[i - 1][lane] = hinge->factors[i];
+    lanes->rest[lane] = hinge->rest;
+}
+
+static void tune_tiles(const SoftBody *body, const TileBatches *batches, int sides)
+{
+    for (int batch = 0; batch < batches->order.count; batch++)
+        for (int lane = 0; lane < LANE_COUNT; lane++)
+            for (int side = 0; side < sides; side++) {
+                const int tile = batches->order.members[batch][lane];
+                tune_spring(body, &batches->tiles[tile], side, &batches->springs[batch * sides + side], lane);
+                if (batches->hinges)
+                    tune_hinge(body, &batches->tiles[tile], side, &batches->shapes[tile * sides + side],
+                               &batches->hinges[batch * sides + side], lane);
+            }
 }
 
 static void tune(SoftBody *body)
 {
-    NetworkPlan *network = network_plan(body);
-    for (int i = 0; i < network->spring_order.count; i++)
-        for (int lane = 0; lane < LANE_COUNT; lane++)
-            tune_spring(body, network->spring_order.members[i][lane], &network->springs[i], lane);
+    const NetworkBatches *batches = network_plan(body)->batches[network_bends(body)];
+    tune_tiles(body, &batches->triangles, TILE_SIDES);
+    tune_tiles(body, &batches->singles, 1);
     if (body->shape.filling > 0)
         shape_matching_tune(body);
-    if (body->material.bend == 0)
-        return;
-    for (int i = 0; i < network->hinge_order.count; i++)
-        for (int lane = 0; lane < LANE_COUNT; lane++)
-            tune_hinge(body, &network->hinge_list[network->hinge_order.members[i][lane]], &network->hinges[i], lane);
 }
 
 static int refinement(const SoftBody *body, const WorldSettings *world)
@@ -169,8 +175,7 @@ static int refinement(const SoftBody *body, const WorldSettings *world)
 static void solve_partition(const GroupRun *run, int partition)
 {
     SoftBody *body = run->group->bodies[0];
-    KERNEL_FOR(run->simd, integrate_positions)(body, &run->forces, partition);
-    KERNEL_FOR(run->simd, network_spread)(body, soft_body_partition(body, partition));
+    KERNEL_FOR(run->simd, network_predict)(body, &run->forces, partition);
     KERNEL_FOR(run->simd, network_solve)(body, partition);
 }
 
@@ -183,7 +188,7 @@ static void solve_seams(const GroupRun *run, int first, int end)
         return;
     KERNEL_FOR(run->simd, network_solve)(body, body->plan->partition_count);
     if (body->shape.enclosure != ENCLOSES_NOTHING) {
-        KERNEL_FOR(run->simd, network_collect)(body, (BlockRange){0, body->shape.block_count});
+        KERNEL_FOR(run->simd, network_collect)(body);
         if (body->shape.filling > 0)
             KERNEL_FOR(run->simd, shape_matching_solve)(body);
         volume_constraint_solve(body);
@@ -194,8 +199,9 @@ static void update_velocities(const GroupRun *run, int partition)
 {
     SoftBody *body = run->group->bodies[0];
     if (body->shape.enclosure == ENCLOSES_NOTHING)
-        KERNEL_FOR(run->simd, network_collect)(body, soft_body_partition(body, partition));
-    KERNEL_FOR(run->simd, integrate_velocities)(body, partition);
+        KERNEL_FOR(run->simd, network_update_velocities)(body, partition);
+    else
+        KERNEL_FOR(run->simd, integrate_velocities)(body, partition);
 }
 
 const Layout network_layout = {

@@ -400,3 +400,23 @@ test.case("a mesh's material does not depend on the shape of its cells", functio
     sheet:free()
   end
 end)
+
+-- It is made at rest and can bear its weight, so any speed comes from the order in which its constraints are solved.
+test.case("a stiff tube of regular triangles does not flutter", function()
+  local AROUND, ROWS, positions, triangles, rim = 32, 16, {}, {}, {}
+  for a = 1, AROUND * ROWS do
+    local row, angle = (a - 1) // AROUND, 2 * math.pi * (a - 1) / AROUND
+    local b = row * AROUND + a % AROUND + 1
+    positions[a] = { 0.2 * math.cos(angle), 1 - 0.04 * row, 0.2 * math.sin(angle) }
+    rim[a] = row == 0 and a or nil
+    if row + 1 < ROWS then
+      triangles[#triangles + 1] = { a, b, a + AROUND }
+      triangles[#triangles + 1] = { b, b + AROUND, a + AROUND }
+    end
+  end
+  world.iterations = 240
+  local shape = mesh.new { positions = positions, triangles = triangles }
+  local tube = soft.cloth { mesh = shape, pin = rim, bend = 0.9, damping = 1 }
+  world.step(2)
+  below(fastest(tube), 0.02)
+end)

@@ -10,6 +10,7 @@
 #include "sim/solver.h"
 #include "sim/springs.h"
 #include "sim/tethers.h"
+#include "sim/tiling.h"
 
 #include <omp.h>
 
@@ -198,17 +199,91 @@ START_TEST(a_hub_with_more_springs_than_colours_is_batched_without_conflict)
     Coloring batches = {0};
     ASSERT_OK(planner_prepare(body, &error) && coloring_make(&batches, body, (int32_t *)links, 2, 2 * RIM, &error));
     int uses[2 * RIM] = {0};
+    int touches[RIM + 1] = {0};
     for (int i = 0; i < batches.count; i++) {
-        int touches[RIM + 1] = {0};
         const int32_t *members = batches.members[i];
         for (int lane = 0; lane < LANE_COUNT && (lane == 0 || members[lane] != members[0]); lane++) {
             uses[members[lane]]++;
             ck_assert(touches[links[members[lane]][0]]++ == 0 && touches[links[members[lane]][1]]++ == 0);
         }
+        if (batches.color_ends[i] == i + 1)
+            memset(touches, 0, sizeof touches);
     }
     for (int i = 0; i < 2 * RIM; i++)
         ck_assert_int_eq(uses[i], 1);
     soft_body_free(body);
+}
+END_TEST
+
+static bool has_corner(const Triangle *triangle, int slot)
+{
+    return triangle->slots[0] == slot || triangle->slots[1] == slot || triangle->slots[2] == slot;
+}
+
+/* Returns whether the side is a hinge. */
+static bool check_side(const SoftBody *body, const Tile *tile, int side)
+{
+    const Spring *spring = &body->springs[tile->springs[side]];
+    const int *corners = side_corners[side], a = tile->slots[corners[0]], b = tile->slots[corners[1]];
+    ck_assert((spring->a == a && spring->b == b) || (spring->a == b && spring->b == a));
+    if (tile->triangles[side][1] < 0)
+        return false;
+    const Triangle *one = &body->triangles[tile->triangles[side][0]],
+                   *other = &body->triangles[tile->triangles[side][1]];
+    const int near = tile->slots[corners[2]], far = tile->slots[corners[3]];
+    ck_assert(has_corner(one, a) && has_corner(one, b) && has_corner(other, a) && has_corner(other, b));
+    ck_assert(has_corner(one, near) != has_corner(one, far) && has_corner(other, near) != has_corner(other, far));
+    for (int i = 0; i < corners[3]; i++)
+        ck_assert_int_ne(tile->slots[i], far);
+    return true;
+}
+
+/* Returns how many of the tiles are triangles. Releases the mesh. */
+static int check_tiling(Mesh *mesh, int expected_hinges)
+{
+    Error error;
+    Arena arena = {0};
+    Tiling tiling = {0};
+    SoftBody *body = soft_body_new_surface(mesh, (Vec3){0, 0, 0}, &error);
+    int *uses = ARENA_NEW(&arena, int, body->shape.spring_count, &error), hinges = 0;
+    ASSERT_OK(uses && tiling_make(&tiling, body, &arena, &error));
+    for (int i = 0; i < tiling.triangle_count + tiling.single_count; i++)
+        for (int side = 0; side < (i < tiling.triangle_count ? TILE_SIDES : 1); side++) {
+            uses[tiling.tiles[i].springs[side]]++;
+            hinges += check_side(body, &tiling.tiles[i], side);
+        }
+    for (int i = 0; i < body->shape.spring_count; i++)
+        ck_assert_int_eq(uses[i], 1);
+    ck_assert_int_eq(hinges, expected_hinges);
+    arena_free(&arena);
+    soft_body_free(body);
+    mesh_release(mesh);
+    return tiling.triangle_count;
+}
+
+static Mesh *mesh_of(const uint32_t (*triangles)[3], int count)
+{
+    static const Float3 points[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, -1, -1}};
+    Error error;
+    Mesh *mesh = mesh_new(5, count, 0, &error);
+    ASSERT_OK(mesh);
+    memcpy(mesh->positions, points, sizeof points);
+    memcpy(mesh->triangles, triangles, (size_t)count * sizeof *triangles);
+    return mesh;
+}
+
+START_TEST(tiles_hold_each_spring_and_hinge_once)
+{
+    Error error;
+    Mesh *sheet = primitive_grid(9, 9, 0.1, &error), *ball = primitive_sphere(1, &error);
+    const int cells = sheet->triangle_count / 2, side = (int)sqrt(cells);
+    ck_assert_int_eq(check_tiling(sheet, 3 * cells - 2 * side), cells);
+    ck_assert_int_gt(check_tiling(ball, ball->triangle_count * 3 / 2), 0);
+    const uint32_t tetrahedron[][3] = {{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}};
+    const uint32_t three_on_an_edge[][3] = {{0, 1, 2}, {0, 1, 3}, {0, 1, 4}}, two_sided[][3] = {{0, 1, 2}, {2, 1, 0}};
+    ck_assert_int_eq(check_tiling(mesh_of(tetrahedron, 4), 6), 0);
+    ck_assert_int_eq(check_tiling(mesh_of(three_on_an_edge, 3), 1), 1);
+    ck_assert_int_eq(check_tiling(mesh_of(two_sided, 2), 0), 1);
 }
 END_TEST
 
@@ -321,5 +396,6 @@ SUITE(solver)
     ADD(a_state_that_is_not_finite_names_its_body_and_point);
     ADD(tethers_measure_the_shortest_way_through_the_cloth);
     ADD(a_hub_with_more_springs_than_colours_is_batched_without_conflict);
+    ADD(tiles_hold_each_spring_and_hinge_once);
     ADD(a_long_step_can_be_interrupted);
 }
