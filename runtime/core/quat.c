@@ -88,7 +88,7 @@ static Quat nearer_sign(Quat q, Quat reference)
 Quat quat_slerp(Quat a, Quat b, double t)
 {
     b = nearer_sign(b, a);
-    const double angle = arc(a, b), straight_below = 1e-8;
+    const double angle = t == 1 ? 0 : arc(a, b), straight_below = 1e-8;
     if (angle < straight_below)
         return quat_nlerp(a, b, t);
     const double sine = scalar_sin(angle);

@@ -7,6 +7,9 @@ typedef struct ObstacleItem {
     int order; /* among all the stage's objects */
     int next_touched;
     bool is_touched;
+    int shape_count;
+    Shape shape; /* the last, and its pose, as they were measured */
+    ColliderPose pose;
 } ObstacleItem;
 
 /* One of the list of items that move with an object. */
@@ -97,19 +100,29 @@ static bool read_shapes(Obstacles *obstacles, Object *object, ObstacleVisitor vi
     return ok;
 }
 
-static void add_bounds(void *context, const Obstacle *obstacle)
+typedef struct Measure {
+    ObstacleItem *item;
+    Aabb *bounds;
+} Measure;
+
+static void add_shape(void *context, const Obstacle *obstacle)
 {
-    Aabb *bounds = context;
+    const Measure *measure = context;
     const Collider *move = &obstacle->move;
-    *bounds = aabb_union(*bounds, aabb_union(shape_bounds(&move->shape, obstacle->before, move->from),
+    *measure->bounds = aabb_union(*measure->bounds, aabb_union(shape_bounds(&move->shape, obstacle->before, move->from),
                                              shape_bounds(&move->shape, move->from, move->to)));
+    measure->item->shape_count++;
+    measure->item->shape = move->shape;
+    measure->item->pose = move->to;
 }
 
-static bool measure(Obstacles *obstacles, ObstacleGroup *group, int item, Error *error)
+static bool measure(Obstacles *obstacles, ObstacleGroup *group, int index, Error *error)
 {
-    group->items[item].is_touched = false;
-    group->broad_phase.bounds[item] = AABB_EMPTY;
-    return read_shapes(obstacles, group->items[item].object, add_bounds, &group->broad_phase.bounds[item], error);
+    ObstacleItem *item = &group->items[index];
+    item->is_touched = false;
+    item->shape_count = 0;
+    group->broad_phase.bounds[index] = AABB_EMPTY;
+    return read_shapes(obstacles, item->object, add_shape, &(Measure){item, &group->broad_phase.bounds[index]}, error);
 }
 
 static bool refresh(Obstacles *obstacles, ObstacleGroup *group, Error *error)
@@ -146,11 +159,10 @@ typedef struct Cast {
     bool ok;
 } Cast;
 
-static void cast_at_shape(void *context, const Obstacle *obstacle)
+static void cast_at_shape(Cast *cast, const Shape *shape, const ColliderPose *pose)
 {
-    Cast *cast = context;
     RayHit hit;
-    if (!shape_raycast(&obstacle->move.shape, obstacle->move.to, cast->ray, &hit) ||
+    if (!shape_raycast(shape, *pose, cast->ray, &hit) ||
         (hit.distance == cast->ray.distance && cast->order < cast->hit_order))
         return;
     *cast->hit = (StageHit){hit.distance, hit.normal, cast->object};
@@ -158,12 +170,22 @@ static void cast_at_shape(void *context, const Obstacle *obstacle)
     cast->hit_order = cast->order;
 }
 
-static void cast_at_item(void *context, int item)
+static void cast_at_obstacle(void *context, const Obstacle *obstacle)
+{
+    cast_at_shape(context, &obstacle->move.shape, &obstacle->move.to);
+}
+
+/* An object that is one simple shape is still as it was measured, since it has not been touched. */
+static void cast_at_item(void *context, int index)
 {
     Cast *cast = context;
-    cast->order = cast->group->items[item].order;
-    cast->object = cast->group->items[item].object;
-    cast->ok = cast->ok && read_shapes(cast->obstacles, cast->object, cast_at_shape, cast, cast->error);
+    const ObstacleItem *item = &cast->group->items[index];
+    cast->order = item->order;
+    cast->object = item->object;
+    if (item->shape_count == 1 && item->shape.type != SHAPE_MESH)
+        cast_at_shape(cast, &item->shape, &item->pose);
+    else
+        cast->ok = cast->ok && read_shapes(cast->obstacles, cast->object, cast_at_obstacle, cast, cast->error);
 }
 
 bool obstacles_raycast(Obstacles *obstacles, ObstacleClass last, Ray ray, StageHit *hit, Error *error)

@@ -33,9 +33,9 @@ static double entry(const Cast *cast, const MovingAabb *bounds)
     double first = 0, last = *cast->distance;
     for (int axis = 0; axis < 3; axis++) {
         const bool forward = cast->inverse[axis] > 0;
-        const double in = ((forward ? bounds->low : bounds->high)[4 + axis] - cast->origin[axis]) * cast->inverse[axis];
-        const double out =
-            ((forward ? bounds->high : bounds->low)[4 + axis] - cast->origin[axis]) * cast->inverse[axis];
+        const double to_low = (bounds->low[4 + axis] - cast->origin[axis]) * cast->inverse[axis];
+        const double to_high = (bounds->high[4 + axis] - cast->origin[axis]) * cast->inverse[axis];
+        const double in = forward ? to_low : to_high, out = forward ? to_high : to_low;
         first = in > first ? in : first;
         last = out < last ? out : last;
     }

@@ -12,7 +12,7 @@ static bool enter(double distance, Vec3 normal, RayHit *hit)
 {
     if (!(distance >= -RAY_TOLERANCE))
         return false;
-    *hit = (RayHit){fmax(distance, 0), normal};
+    *hit = (RayHit){distance > 0 ? distance : 0, normal};
     return true;
 }
 
@@ -44,55 +44,65 @@ static bool cast_capsule(Ray ray, double radius, double half_length, RayHit *hit
     return enter(first, vec3_normalize_or(out, vec3_scale(ray.direction, -1)), hit);
 }
 
-/* The stretch of a ray that is within a box, and the face that it comes in by. */
+/* The stretch of a ray that is within a box, and the axis of the face that it comes in by. */
 typedef struct Span {
     double first, last;
-    Vec3 normal;
+    int axis;
 } Span;
 
-static bool clip_to_box(Ray ray, Vec3 low, Vec3 high, Span *span)
+/* Narrows the span to the slab between two faces, which are that far from the ray's origin. */
+static inline bool clip_to_slab(double speed, double to_low, double to_high, int axis, Span *span)
 {
-    static const Vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    *span = (Span){.first = -INFINITY, .last = INFINITY};
-    for (int i = 0; i < 3; i++) {
-        const double speed = vec3_dot(ray.direction, axes[i]);
-        const double to_low = vec3_dot(vec3_sub(low, ray.origin), axes[i]);
-        const double to_high = vec3_dot(vec3_sub(high, ray.origin), axes[i]);
-        if (speed == 0) {
-            if (to_low > 0 || to_high < 0)
-                return false;
-            continue;
-        }
-        const double first = (speed > 0 ? to_low : to_high) / speed;
-        if (first > span->first) {
-            span->first = first;
-            span->normal = vec3_scale(axes[i], speed > 0 ? -1 : 1);
-        }
-        span->last = fmin(span->last, (speed > 0 ? to_high : to_low) / speed);
+    if (speed == 0)
+        return !(to_low > 0 || to_high < 0);
+    const double first = (speed > 0 ? to_low : to_high) / speed, last = (speed > 0 ? to_high : to_low) / speed;
+    if (first > span->first) {
+        span->first = first;
+        span->axis = axis;
     }
-    return span->first <= span->last;
+    span->last = last < span->last ? last : span->last;
+    return true;
+}
+
+static inline bool clip_to_box(Ray ray, Vec3 low, Vec3 high, Span *span)
+{
+    const Vec3 to_low = vec3_sub(low, ray.origin), to_high = vec3_sub(high, ray.origin);
+    *span = (Span){.first = -INFINITY, .last = INFINITY};
+    return clip_to_slab(ray.direction.x, to_low.x, to_high.x, 0, span) &&
+           clip_to_slab(ray.direction.y, to_low.y, to_high.y, 1, span) &&
+           clip_to_slab(ray.direction.z, to_low.z, to_high.z, 2, span) && span->first <= span->last;
 }
 
 static bool cast_box(Ray ray, Vec3 half_size, RayHit *hit)
 {
     Span span;
-    return clip_to_box(ray, vec3_scale(half_size, -1), half_size, &span) && enter(span.first, span.normal, hit);
+    if (!clip_to_box(ray, vec3_scale(half_size, -1), half_size, &span))
+        return false;
+    const Vec3 axis = {span.axis == 0, span.axis == 1, span.axis == 2};
+    return enter(span.first, vec3_scale(axis, vec3_dot(ray.direction, axis) > 0 ? -1 : 1), hit);
 }
 
+/* Whether a point, from a cell's corner, is over or under one of its triangles. */
+static bool is_over_half(Vec3 offset, double cell, int half)
+{
+    const Vec3 at = vec3_scale(offset, 1 / cell);
+    const double larger = half ? at.z : at.x, smaller = half ? at.x : at.z;
+    return smaller >= -RAY_TOLERANCE && larger <= 1 + RAY_TOLERANCE && smaller <= larger + RAY_TOLERANCE;
+}
+
+/* Most rays look straight down, and so know their triangle before its plane. */
 static bool cast_cell(Ray ray, const Heightfield *field, int column, int row, RayHit *hit)
 {
     const float *near = &field->heights[row * field->columns + column], *far = near + field->columns;
     const Vec3 corner = {column * field->cell, near[0], row * field->cell};
     const Vec3 ups[] = {{(double)near[0] - near[1], field->cell, (double)near[1] - far[1]},
                         {(double)far[0] - far[1], field->cell, (double)near[0] - far[0]}};
-    for (int half = 0; half < 2; half++) {
-        if (!cast_plane(ray, corner, vec3_normalize(ups[half]), hit))
-            continue;
-        const Vec3 at = vec3_scale(vec3_sub(ray_at(ray, hit->distance), corner), 1 / field->cell);
-        const double larger = half ? at.z : at.x, smaller = half ? at.x : at.z;
-        if (smaller >= -RAY_TOLERANCE && larger <= 1 + RAY_TOLERANCE && smaller <= larger + RAY_TOLERANCE)
+    const bool is_vertical = ray.direction.x == 0 && ray.direction.z == 0;
+    for (int half = 0; half < 2; half++)
+        if ((!is_vertical || is_over_half(vec3_sub(ray.origin, corner), field->cell, half)) &&
+            cast_plane(ray, corner, vec3_normalize(ups[half]), hit) &&
+            (is_vertical || is_over_half(vec3_sub(ray_at(ray, hit->distance), corner), field->cell, half)))
             return true;
-    }
     return false;
 }
 
@@ -111,7 +121,7 @@ static bool cast_heightfield(Ray ray, const Heightfield *field, RayHit *hit)
     Span span;
     if (!clip_to_box(ray, low, high, &span) || span.last < 0 || !isfinite(span.first))
         return false;
-    const Vec3 start = ray_at(ray, fmax(span.first, 0));
+    const Vec3 start = span.first > 0 ? ray_at(ray, span.first) : ray.origin;
     int column = (int)scalar_clamp(start.x / cell, 0, field->columns - 2);
     int row = (int)scalar_clamp(start.z / cell, 0, field->rows - 2);
     while (column >= 0 && column < field->columns - 1 && row >= 0 && row < field->rows - 1) {
@@ -195,8 +205,9 @@ bool shape_raycast(const Shape *shape, ColliderPose pose, Ray ray, RayHit *hit)
     if (shape->type == SHAPE_MESH)
         return cast_mesh(shape->surface, ray, hit);
     const Quat inverse = quat_conjugate(pose.rotation);
-    const Ray local = {quat_rotate(inverse, vec3_sub(ray.origin, pose.position)), quat_rotate(inverse, ray.direction),
-                       ray.distance};
+    Ray local = {vec3_sub(ray.origin, pose.position), ray.direction, ray.distance};
+    if (inverse.x != 0 || inverse.y != 0 || inverse.z != 0)
+        local = (Ray){quat_rotate(inverse, local.origin), quat_rotate(inverse, ray.direction), ray.distance};
     RayHit found;
     if (!cast_local(shape, local, &found) || found.distance > ray.distance || !isfinite(found.distance))
         return false;
