@@ -58,6 +58,10 @@ local TRANSITION_DEFAULTS = handle.copy(PLAY_DEFAULTS)
 TRANSITION_DEFAULTS.from, TRANSITION_DEFAULTS.to, TRANSITION_DEFAULTS.when = false, false, false
 local MOST_ENDINGS = 10000 -- in one step
 
+local function current(self)
+  return self.names[support.current(self.core)]
+end
+
 local getters, setters = {}, {}
 
 function getters.skeleton(inside)
@@ -65,7 +69,7 @@ function getters.skeleton(inside)
 end
 
 function getters.state(inside)
-  return inside.current
+  return current(inside)
 end
 
 function getters.phase(inside)
@@ -197,9 +201,9 @@ local function leaves(transition, name)
   return transition.from and transition.from[name] or not transition.from and transition.to ~= name
 end
 
-local function ending_of(self, name)
+local function ending_of(self)
   for _, transition in ipairs(self.transitions) do
-    if not transition.when and leaves(transition, name) then
+    if not transition.when and leaves(transition, current(self)) then
       return transition
     end
   end
@@ -207,7 +211,6 @@ end
 
 local function switch(self, name, how)
   support.switch(self.core, self.skeleton, self.states[name], how)
-  self.current = name
 end
 
 -- Plays up to engine.time. A state that ends on the way hands the rest of the step to the next.
@@ -217,16 +220,16 @@ local function catch_up(self)
   self.time = now
   support.weigh(core)
   for _ = 1, MOST_ENDINGS do
-    local ending = now > time and ending_of(self, self.current)
+    local ending = now > time and ending_of(self)
     local left = ending and support.time_left(core)
     if not ending or left > now - time then
-      return support.advance(core, self.skeleton, time, now - time, false, self.events, self.current)
+      return support.advance(core, self.skeleton, time, now - time, false, self.events, self.names)
     end
-    support.advance(core, self.skeleton, time, left, true, self.events, self.current)
+    support.advance(core, self.skeleton, time, left, true, self.events, self.names)
     switch(self, ending.to, ending)
     time = math.min(time + left, now)
   end
-  check.fail("states ended %d times in one step; has %q any duration?", MOST_ENDINGS, self.current)
+  check.fail("states ended %d times in one step; has %q any duration?", MOST_ENDINGS, current(self))
 end
 
 ---Changes to a state, or to a clip of the skeleton, at this `engine.time`. Asking for the current state does nothing,
@@ -237,9 +240,9 @@ function Player:play(state, options)
   local inside = unwrap(self)
   local how = options == nil and PLAY_DEFAULTS or check_how(check.options(options, "play", PLAY_DEFAULTS))
   state = check_state(inside, state)
-  if state ~= inside.current or how.phase then
+  if state ~= current(inside) or how.phase then
     catch_up(inside)
-    if state ~= inside.current or how.phase then
+    if state ~= current(inside) or how.phase then
       switch(inside, state, how)
     end
   end
@@ -265,7 +268,7 @@ function Player:update()
   local inside = unwrap(self)
   catch_up(inside)
   for _, transition in ipairs(inside.transitions) do
-    if transition.when and leaves(transition, inside.current) and transition.when(self) then
+    if transition.when and leaves(transition, current(inside)) and transition.when(self) then
       switch(inside, transition.to, transition)
       break
     end
@@ -303,7 +306,6 @@ function Player:set_frame_state(state)
     layer.state = inside.states[layer.name]
   end
   support.restore(inside.core, state)
-  inside.current = state.layers[#state.layers].name
   inside.time = check.number(state.time, "the state's time")
   inside.events = check.type(state.events, "table", "the state's events")
   setters.speed(inside, state.speed)

@@ -164,6 +164,12 @@ static int weigh(lua_State *L)
     return 0;
 }
 
+static int current(lua_State *L)
+{
+    lua_pushinteger(L, mixer_state(check_mixer(L)));
+    return 1;
+}
+
 static int phase(lua_State *L)
 {
     lua_pushnumber(L, mixer_phase(check_mixer(L)));
@@ -208,7 +214,7 @@ static void move_root(lua_State *L, int index, Trs motion)
 }
 
 /* The arguments of `advance`, after the mixer. */
-enum { SKELETON = 2, START, SECONDS, TO_END, EVENTS, STATE_NAME };
+enum { SKELETON = 2, START, SECONDS, TO_END, EVENTS, STATE_NAMES };
 
 static void set_number(lua_State *L, const char *key, double number)
 {
@@ -223,7 +229,7 @@ static void list_event(void *context, const char *name, double time)
     lua_pushstring(L, name);
     lua_setfield(L, -2, "name");
     set_number(L, "time", time);
-    lua_pushvalue(L, STATE_NAME);
+    lua_rawgeti(L, STATE_NAMES, mixer_state(check_mixer(L)));
     lua_setfield(L, -2, "state");
     lua_rawseti(L, EVENTS, (lua_Integer)lua_rawlen(L, EVENTS) + 1);
 }
@@ -234,6 +240,7 @@ static int advance(lua_State *L)
     const EventListener listener = {list_event, L, scratch(L), luaL_checknumber(L, START),
                                     luaL_checknumber(L, SECONDS)};
     luaL_checktype(L, EVENTS, LUA_TTABLE);
+    luaL_checktype(L, STATE_NAMES, LUA_TTABLE);
     Trs motion;
     Error error;
     if (!mixer_travel(mixer, listener.seconds, &motion, &error))
@@ -320,7 +327,8 @@ static int count_field(lua_State *L, const char *key, int least, int most)
 static MixerLayer read_layer(lua_State *L, const Mixer *mixer)
 {
     MixerLayer layer = {.state = count_field(L, "state", 0, mixer->state_count - 1),
-                        .cursor = {{number_field(L, "time"), number_field(L, "phase")}, number_field(L, "pace")},
+                        .cursor.at = {number_field(L, "time"), number_field(L, "phase")},
+                        .cursor.pace = number_field(L, "pace"),
                         .age = number_field(L, "age"),
                         .fade = number_field(L, "fade")};
     const BlendSpace *space = &mixer->states[layer.state];
@@ -382,6 +390,7 @@ void push_player_support(lua_State *L)
         {"configure", configure},
         {"switch", switch_state},
         {"weigh", weigh},
+        {"current", current},
         {"phase", phase},
         {"time_left", time_left},
         {"is_finished", is_finished},

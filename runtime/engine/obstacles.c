@@ -110,7 +110,7 @@ static void add_shape(void *context, const Obstacle *obstacle)
     const Measure *measure = context;
     const Collider *move = &obstacle->move;
     *measure->bounds = aabb_union(*measure->bounds, aabb_union(shape_bounds(&move->shape, obstacle->before, move->from),
-                                             shape_bounds(&move->shape, move->from, move->to)));
+                                                               shape_bounds(&move->shape, move->from, move->to)));
     measure->item->shape_count++;
     measure->item->shape = move->shape;
     measure->item->pose = move->to;

@@ -338,9 +338,98 @@ test.case("a foot that hovers bears weight only within `contact`", function()
   end
 end)
 
+test.case("a ground may raise an error, free the skeleton or call back into the feet", function()
+  local s, mischief = humanoid.new(), nil
+  local motion = player.new(s, { start = "walk" })
+  local footwork = feet.new(s, {
+    ground = function(x, z)
+      local act = mischief or hills
+      mischief = nil
+      act(x, z)
+      return hills(x, z)
+    end,
+  })
+  local function update_with(act)
+    mischief = act
+    motion:update()
+    footwork:update()
+  end
+  local start = footwork:get_frame_state()
+  local acts = {
+    function()
+      footwork:set_frame_state(start)
+    end,
+    function()
+      footwork:release()
+      motion:play("run", { fade = 0 })
+      update_with()
+    end,
+  }
+  engine.go(function()
+    if engine.frame == 12 then
+      test.fails(function()
+        update_with(function()
+          error "no ground here"
+        end)
+      end, "no ground here")
+    end
+    update_with(acts[engine.frame // 5])
+  end)
+  engine.run(40)
+  test.near(s.position.y, hills(s.position.x, s.position.z), 0.1)
+  footwork:release()
+  test.fails(function()
+    update_with(function()
+      s:free()
+    end)
+  end, "has been freed")
+end)
+
+-- Marks the script's own copy of the walk, so that nothing that is known of another's can serve for it.
+local function toe_after_walking(speed, name)
+  local s = humanoid.new()
+  s.clips.walk.velocity = { 0, 0, speed }
+  s.clips.walk:add_event(0.1, name)
+  local motion, footwork = player.new(s, { start = "walk" }), feet.new(s, { ground = hills })
+  return function()
+    motion:update()
+    footwork:update()
+    return s:joint "LeftToeBase"
+  end
+end
+
+test.case("a crowd shares what is known of a clip only where the clips are the same", function()
+  local slow, shared, alone = toe_after_walking(0, "a"), toe_after_walking(1.3, "a"), toe_after_walking(1.3, "b")
+  local twin = toe_after_walking(1.3, "a")
+  engine.go(function()
+    slow()
+    local expected = alone()
+    test.equal({ shared(), twin() }, { expected, expected })
+  end)
+  engine.run(40)
+end)
+
+test.case("an update makes no garbage but the player's list of events", function()
+  world.collider { shape = "plane", normal = { 0.1, 1, -0.2 } }
+  local s, most = humanoid.new(), 0
+  local motion, footwork = player.new(s, { start = "walk" }), feet.new(s)
+  engine.go(function()
+    collectgarbage "stop"
+    local before = collectgarbage "count"
+    local events = motion:update()
+    footwork:update()
+    local bytes = 1024 * (collectgarbage "count" - before)
+    collectgarbage "restart"
+    most = engine.frame > 1 and #events == 0 and math.max(most, bytes) or most
+  end)
+  engine.run(40)
+  test.equal(most > 0 and most < 512, true)
+end)
+
 test.case("mistakes are named", function()
   local s, stick = humanoid.new { play = "idle" }, skeleton.new()
-  local footwork = feet.new(s, { ground = tostring })
+  local footwork, rider = feet.new(s, { ground = tostring }), humanoid.new()
+  rider:attach(s, "Hips")
   for _, case in ipairs {
     { "must be a skeleton", feet.new, "hero" },
     { "no feet", feet.new, stick },
@@ -357,6 +446,10 @@ test.case("mistakes are named", function()
     { "height of the ground", footwork.update, footwork },
     { 'did you mean "LeftFoot"', footwork.is_planted, footwork, "LeftFeet" },
     { "same feet", footwork.set_frame_state, footwork, {} },
+    { "same feet", footwork.set_frame_state, footwork, { bytes = "\1" .. footwork:get_frame_state().bytes:sub(2) } },
+    { "same feet", footwork.set_frame_state, footwork, feet.new(s, { legs = { "LeftFoot" } }):get_frame_state() },
+    { "scale of 0", feet.new, humanoid.new { scale = { 1, 1, 0 } } },
+    { "takes its position from", footwork.update, feet.new(rider) },
   } do
     test.fails(function()
       case[2](table.unpack(case, 3))

@@ -255,6 +255,29 @@ test.case("a restored state goes on as the original, and seeking repeats it", fu
   test.equal(original.skeleton:joint "bone", place)
 end)
 
+test.case("a damaged state is refused, and changes nothing", function()
+  local p = run(GAITS, moving(1), 0.5, function(p)
+    p:play(engine.frame < 12 and "move" or "walk", { inertial = true, fade = 1 })
+  end)
+  local good = p:get_frame_state()
+  for _, damage in ipairs {
+    { "layers", "weights", { 0.5, 0.5 } },
+    { "layers", "leader", 7 },
+    { "layers", "phase", 0 / 0 },
+    { "layers", "turns", "none" },
+    { "lead", "bones", 3 },
+    { "lead", "root", {} },
+  } do
+    local state = p:get_frame_state()
+    local part = damage[1] == "lead" and state.lead or state.layers[1]
+    part[damage[2]] = damage[3]
+    test.fails(function()
+      p:set_frame_state(state)
+    end, "get_frame_state gave")
+    test.equal(p:get_frame_state(), good)
+  end
+end)
+
 test.case("mistakes are named", function()
   local s = rig(ONCE)
   local p = player.new(s, { parameters = { speed = 0 } })

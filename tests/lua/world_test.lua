@@ -218,3 +218,11 @@ test.case("rays see each of many colliders where it is at the call", function()
     world.raycast(from, DOWN, { characters = true })
   end
 end)
+
+test.case("a ray meets a collider as it is now, even where a turn has left its bounds the same", function()
+  local ramp = world.collider { shape = "box", size = { 4, 0.2, 1 }, rotation = quat.axis_angle({ 0, 0, 1 }, 0.3) }
+  for _, angle in ipairs { 0.3, -0.3, 0.3 } do
+    ramp.rotation = quat.axis_angle({ 0, 0, 1 }, angle)
+    test.near(world.raycast({ 1, 5, 0 }, { 0, -1, 0 }).y, math.tan(angle) + 0.1 / math.cos(angle))
+  end
+end)

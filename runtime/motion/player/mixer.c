@@ -72,6 +72,11 @@ void mixer_weigh(Mixer *mixer)
         blend_space_weigh(space_of(mixer, layer), mixer->parameters, &layer->cursor);
 }
 
+int mixer_state(const Mixer *mixer)
+{
+    return current(mixer)->state;
+}
+
 double mixer_phase(const Mixer *mixer)
 {
     return blend_space_phase(space_of(mixer, current(mixer)), &current(mixer)->cursor);

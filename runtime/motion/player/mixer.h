@@ -52,7 +52,8 @@ bool mixer_switch(Mixer *mixer, const MixerSwitch *change, Skeleton *skeleton, A
 /* Gives the layers the weights of the present parameters. */
 void mixer_weigh(Mixer *mixer);
 
-/* Of the current state: as blend_space_phase; the seconds until it ends; and whether it holds at its end. */
+/* Of the current state: its index; as blend_space_phase; the seconds until it ends; and whether it holds at its end. */
+int mixer_state(const Mixer *mixer);
 double mixer_phase(const Mixer *mixer);
 double mixer_time_left(const Mixer *mixer);
 bool mixer_is_finished(const Mixer *mixer);
