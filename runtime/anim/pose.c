@@ -1,4 +1,4 @@
-/* A pose's storage, blending, and forward kinematics. The loops over blocks are in pose_kernel.c. */
+/* A pose's storage, blending, and forward kinematics. The loops over blocks are those of pose_kernel.h. */
 #include "anim/pose.h"
 
 #include "anim/pose_kernel.h"
@@ -54,18 +54,21 @@ void pose_extend(Pose *pose, const Rig *rig)
 
 void pose_copy(Pose *pose, const Pose *source)
 {
+    pose->scaled = source->scaled;
     memmove(pose->blocks, source->blocks, blocks_size(source));
     memmove(pose->morphs, source->morphs, (size_t)source->morph_count * sizeof(float));
 }
 
 void archive_pose(Archive *archive, Pose *pose)
 {
+    pose->scaled |= archive_is_restoring(archive);
     archive_bytes(archive, pose->blocks, blocks_size(pose));
     archive_bytes(archive, pose->morphs, (size_t)pose->morph_count * sizeof(float));
 }
 
 void pose_set_local(Pose *pose, int bone, Trs local)
 {
+    pose->scaled |= !scale_is_unit(local.scale);
     pose_blocks_set(pose->blocks, bone, local);
 }
 
@@ -78,6 +81,7 @@ void pose_to_floats(const Pose *pose, float *floats)
 
 void pose_from_floats(Pose *pose, const float *floats)
 {
+    pose->scaled = true;
     for (int bone = 0; bone < pose->bone_count; bone++, floats += TRS_FLOATS)
         pose_blocks_set_floats(pose->blocks, bone, floats);
 }
@@ -119,8 +123,9 @@ void pose_blend(Pose *pose, const Pose *other, float weight, SimdPath simd)
         pose_copy(pose, other);
         return;
     }
+    pose->scaled |= other->scaled;
     if (interpolates(weight))
-        KERNEL_FOR(simd, blocks_blend)(pose->blocks, other->blocks, pose->bone_count, weight);
+        KERNEL_FOR(simd, blocks_blend)(pose->blocks, other->blocks, pose->bone_count, weight, pose->scaled);
     else
         extrapolate(pose, &(PoseLayer){.blocks = other->blocks, .weight = weight});
     for (int i = 0; i < pose->morph_count; i++)
@@ -129,6 +134,7 @@ void pose_blend(Pose *pose, const Pose *other, float weight, SimdPath simd)
 
 void pose_apply_layer(Pose *pose, const PoseLayer *layer, SimdPath simd)
 {
+    pose->scaled |= layer->scaled;
     if (interpolates(layer->weight))
         KERNEL_FOR(simd, blocks_layer)(pose->blocks, layer, pose->bone_count);
     else
@@ -138,7 +144,7 @@ void pose_apply_layer(Pose *pose, const PoseLayer *layer, SimdPath simd)
 void pose_to_model_space(const Pose *pose, const Rig *rig, int first_bone, SimdPath simd, BoneMatrix *matrices)
 {
     KERNEL_FOR(simd, blocks_to_matrices)
-    (matrices, pose->blocks, rig->pose_layout->links, first_bone / LANE_COUNT, pose->bone_count);
+    (matrices, pose->blocks, rig->pose_layout->links, first_bone / LANE_COUNT, pose->bone_count, pose->scaled);
 }
 
 /* Takes a child's rotation into the space above its parent: reflected by negative scales, then rotated. */

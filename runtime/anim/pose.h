@@ -16,6 +16,7 @@ typedef struct Pose {
     float *morphs;
     int bone_count, morph_count;
     int block_capacity, morph_capacity;
+    bool scaled; /* false only where every scale in the blocks is 1, so that work on those rows can be skipped */
 } Pose;
 
 /* The rig's rest pose. A failure leaves nothing to free. */
@@ -67,8 +68,7 @@ void pose_blend(Pose *pose, const Pose *other, float weight, SimdPath simd);
 /* Blends a layer's keyed channels over the bones, or adds them. A weight outside 0 to 1 extrapolates. */
 void pose_apply_layer(Pose *pose, const PoseLayer *layer, SimdPath simd);
 
-/* Forward kinematics: writes each bone's model-space matrix. Those before `first_bone` must be up to date already.
- * `matrices` has room for whole blocks of bones. */
+/* Forward kinematics: writes each bone's model-space matrix. Those before `first_bone` must be up to date already. */
 void pose_to_model_space(const Pose *pose, const Rig *rig, int first_bone, SimdPath simd, BoneMatrix *matrices);
 
 /* Columns 0 to 2 are the bone's scaled axes, and 3 is its joint. */

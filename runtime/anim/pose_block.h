@@ -17,6 +17,12 @@ typedef struct PoseBlock {
 /* Makes room for so many bones; new ones are the identity. `*blocks` is not NULL afterwards, even for none. */
 bool pose_blocks_reserve(PoseBlock **blocks, int *capacity, int bone_count, Error *error);
 
+/* Whether it is 1 along every axis, once it is rounded to floats. */
+static inline bool scale_is_unit(Vec3 scale)
+{
+    return (float)scale.x == 1 && (float)scale.y == 1 && (float)scale.z == 1;
+}
+
 /* Rounds to floats. */
 void pose_blocks_set(PoseBlock *blocks, int bone, Trs local);
 
@@ -45,4 +51,5 @@ typedef struct PoseLayer {
     const float *mask;       /* a factor of the weight for each bone, or NULL */
     float weight;
     bool additive;
+    bool scaled; /* it has keys of scale */
 } PoseLayer;

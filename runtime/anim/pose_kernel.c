@@ -1,8 +1,7 @@
-/* Sampling, blending and bone matrices, eight bones at a time. */
+/* Sampling and blending, eight bones at a time. */
 #include "anim/pose_kernel.h"
 
 #include "anim/quat_lanes.h"
-#include "core/lanes_shuffle.h"
 
 #include <float.h>
 
@@ -15,6 +14,18 @@ typedef struct Span {
     double next_time, seconds, fraction;
 } Span;
 
+/* The last key at or before a time in that bucket. */
+LANES_INLINE size_t search_bucket(const KeyTimes *keys, size_t bucket, double time)
+{
+    size_t low = (size_t)keys->bucket_keys[bucket], left = (size_t)keys->bucket_keys[bucket + 1] - low + 1;
+    do { /* two halvings are enough for nearly every bucket, so the branch is foreseen */
+#pragma GCC unroll 2
+        for (int i = 0; i < 2; i++, left -= left / 2)
+            low = keys->times[low + left / 2] <= time ? low + left / 2 : low;
+    } while (left > 1);
+    return low;
+}
+
 LANES_INLINE Span locate(const StreamGroup *group, double time)
 {
     const KeyTimes *keys = &group->times;
@@ -24,21 +35,12 @@ LANES_INLINE Span locate(const StreamGroup *group, double time)
         return (Span){.next_time = times[0]};
     if (time >= times[last])
         return (Span){(size_t)last * group->stride, (size_t)last * group->stride, times[last], 0, 0};
-    const int *bucket = keys->bucket_keys + key_times_bucket(keys, time);
-    size_t low = (size_t)bucket[0], left = (size_t)bucket[1] - low + 1;
-    do { /* two halvings are enough for nearly every bucket, so the branch is foreseen */
-#pragma GCC unroll 2
-        for (int i = 0; i < 2; i++, left -= left / 2)
-            low = times[low + left / 2] <= time ? low + left / 2 : low;
-    } while (left > 1);
+    size_t low = (size_t)key_times_bucket(keys, time);
+    if (!keys->even || time < times[low] || time >= times[low + 1])
+        low = search_bucket(keys, low, time);
     const double seconds = times[low + 1] - times[low];
     return (Span){low * group->stride, (low + 1) * group->stride, times[low + 1], seconds,
                   (time - times[low]) / seconds};
-}
-
-LANES_INLINE Lanes3 lanes3_at(const Lanes *rows)
-{
-    return (Lanes3){rows[0], rows[1], rows[2]};
 }
 
 LANES_INLINE Lanes3 lanes3_lerp(Lanes3 a, Lanes3 b, Lanes t)
@@ -77,7 +79,7 @@ LANES_INLINE void emit4(Lanes *rows, const PoseStream *stream, Lanes4 q)
 
 LANES_INLINE void emit_copy(Lanes *rows, const PoseStream *stream, const Lanes *from)
 {
-    if (stream->row == POSE_ROTATION)
+    if (stream->channel == TRACK_ROTATION)
         emit4(rows, stream, lanes4_at(from));
     else
         emit3(rows, stream, lanes3_at(from));
@@ -94,14 +96,14 @@ static void sample_cubic(Lanes *rows, const PoseStream *stream, Span span)
     Lanes value[4] = {0};
     for (size_t i = 0; i < width; i++)
         value[i] = (a[i] + (b[i] - a[i]) * rise) + (a[2 * width + i] * leaving + b[width + i] * arriving);
-    if (stream->row == POSE_ROTATION)
+    if (stream->channel == TRACK_ROTATION)
         put4(value, lanes4_normalize_or(lanes4_at(value), lanes4_normalize_or(lanes4_at(a), lanes4_identity())));
     emit_copy(rows, stream, value);
 }
 
 LANES_INLINE Lanes *rows_of(PoseBlock *pose, const PoseStream *stream)
 {
-    return pose[stream->block].rows + stream->row;
+    return (Lanes *)pose + stream->place;
 }
 
 /* Keys are seldom far apart, so that series is prepared only at the first stream that needs it. */
@@ -110,12 +112,11 @@ LANES_INLINE void sample_slerps(PoseBlock *pose, const PoseStream *stream, const
 {
     SlerpSeries near, series;
     slerp_prepare_near(&near, t);
-    for (; stream < end; stream++) {
-        const Lanes4 a = lanes4_at(stream->keys + from), b = lanes4_at(stream->keys + to);
-        const Lanes dot = lanes4_dot(a, b);
+    for (; stream < end && from != to; stream++) {
+        const Lanes *a = stream->keys + from, *b = stream->keys + to, dot = a[4];
         if (!slerp_is_near(dot))
             break;
-        emit4(rows_of(pose, stream), stream, slerp_near(a, b, dot, &near));
+        emit4(rows_of(pose, stream), stream, slerp_near(lanes4_at(a), lanes4_at(b), dot, &near));
     }
     if (stream == end)
         return;
@@ -162,8 +163,8 @@ LANES_INLINE const PoseStream *sample_still(PoseBlock *pose, const PoseStream *s
                                             const PoseBlock *rest)
 {
     for (; stream < end && stream->kind == STREAM_REST; stream++) {
-        const Lanes *from = rest[stream->block].rows + stream->row;
-        if (stream->row == POSE_ROTATION)
+        const Lanes *from = (const Lanes *)rest + stream->place;
+        if (stream->channel == TRACK_ROTATION)
             put4(rows_of(pose, stream), lanes4_at(from));
         else
             put3(rows_of(pose, stream), lanes3_at(from));
@@ -182,13 +183,15 @@ LANES_INLINE void locate_groups(Span *spans, const StreamGroup *groups, int coun
         __builtin_prefetch(from);
         __builtin_prefetch(from + 2);
         __builtin_prefetch(to);
-        __builtin_prefetch(to + 2);
+        __builtin_prefetch(to + 1);
+        __builtin_prefetch(to + 3);
     }
 }
 
-void KERNEL(blocks_sample)(PoseBlock *pose, const PoseTable *table, const PoseBlock *rest, double time)
+void KERNEL(blocks_sample)(PoseBlock *pose, const PoseTable *table, const PoseBlock *rest, double time, bool scales)
 {
-    const PoseStream *stream = table->streams, *end = stream + table->stream_count;
+    const PoseStream *stream = table->streams + (scales ? 0 : table->rest_scale_count);
+    const PoseStream *end = table->streams + table->stream_count;
     const StreamGroup *groups = table->groups;
     for (int left = table->group_count; stream < end; left -= GROUPS_AT_ONCE, groups += GROUPS_AT_ONCE) {
         const int count = int_min(left, GROUPS_AT_ONCE);
@@ -212,12 +215,8 @@ LANES_INLINE Lanes4 keep_equal(Lanes4 a, Lanes4 b, Lanes4 blended)
     return lanes_bits(equal) ? lanes4_select(equal, a, blended) : blended;
 }
 
-LANES_INLINE Lanes4 blend_rotations(Lanes4 a, Lanes4 b, const SlerpSeries *series)
-{
-    return keep_equal(a, b, lanes4_slerp(a, b, series));
-}
-
-LANES_INLINE void blend_some(PoseBlock *pose, const PoseBlock *other, int count, Lanes t, const SlerpSeries *series)
+LANES_INLINE void blend_some(PoseBlock *pose, const PoseBlock *other, int count, Lanes t, const SlerpSeries *series,
+                             bool scales)
 {
     Lanes dots[BLOCKS_AT_ONCE];
     HalfAngle halves[BLOCKS_AT_ONCE];
@@ -227,7 +226,8 @@ LANES_INLINE void blend_some(PoseBlock *pose, const PoseBlock *other, int count,
         dots[block] = lanes4_dot(lanes4_at(a + POSE_ROTATION), lanes4_at(b + POSE_ROTATION));
         halves[block] = slerp_halve(dots[block]);
         put3(a + POSE_POSITION, lanes3_lerp(lanes3_at(a + POSE_POSITION), lanes3_at(b + POSE_POSITION), t));
-        put3(a + POSE_SCALE, lanes3_lerp(lanes3_at(a + POSE_SCALE), lanes3_at(b + POSE_SCALE), t));
+        if (scales)
+            put3(a + POSE_SCALE, lanes3_lerp(lanes3_at(a + POSE_SCALE), lanes3_at(b + POSE_SCALE), t));
     }
     for (int block = 0; block < count; block++) {
         const Lanes4 a = lanes4_at(pose[block].rows + POSE_ROTATION), b = lanes4_at(other[block].rows + POSE_ROTATION);
@@ -239,123 +239,83 @@ LANES_INLINE void blend_some(PoseBlock *pose, const PoseBlock *other, int count,
     }
 }
 
-void KERNEL(blocks_blend)(PoseBlock *pose, const PoseBlock *other, int bone_count, float weight)
+void KERNEL(blocks_blend)(PoseBlock *pose, const PoseBlock *other, int bone_count, float weight, bool scales)
 {
     const Lanes t = lanes_splat(weight);
     SlerpSeries series;
     slerp_prepare(&series, t);
     for (int block = 0, count = lanes_needed(bone_count); block < count; block += BLOCKS_AT_ONCE)
-        blend_some(pose + block, other + block, int_min(count - block, BLOCKS_AT_ONCE), t, &series);
+        blend_some(pose + block, other + block, int_min(count - block, BLOCKS_AT_ONCE), t, &series, scales);
 }
 
-/* A weight of 1 gives `over` exactly. */
-LANES_INLINE PoseBlock block_blended(const Lanes *under, const Lanes *over, Lanes t, const SlerpSeries *series)
+/* One block's weights in a layer. */
+typedef struct LayerWeights {
+    Lanes t;
+    LaneMask partly; /* a weight of 1 gives the layer's value exactly */
+    bool additive;
+} LayerWeights;
+
+LANES_INLINE void layer_positions(Lanes *rows, const Lanes *from, LaneMask lanes, LayerWeights weights)
 {
-    PoseBlock result;
-    put3(result.rows + POSE_POSITION,
-         lanes3_lerp(lanes3_at(under + POSE_POSITION), lanes3_at(over + POSE_POSITION), t));
-    put4(result.rows + POSE_ROTATION,
-         blend_rotations(lanes4_at(under + POSE_ROTATION), lanes4_at(over + POSE_ROTATION), series));
-    put3(result.rows + POSE_SCALE, lanes3_lerp(lanes3_at(under + POSE_SCALE), lanes3_at(over + POSE_SCALE), t));
-    const LaneMask partly = lanes_less(t, lanes_splat(1));
-    for (int row = 0; row < TRS_FLOATS; row++)
-        result.rows[row] = lanes_select(partly, result.rows[row], over[row]);
-    return result;
+    const Lanes3 under = lanes3_at(rows), over = lanes3_at(from);
+    const Lanes3 moved = weights.additive ? lanes3_add(under, lanes3_scale(over, weights.t))
+                                          : lanes3_select(weights.partly, lanes3_lerp(under, over, weights.t), over);
+    put3(rows, lanes3_select(lanes, moved, under));
 }
 
-LANES_INLINE PoseBlock block_added(const Lanes *under, const Lanes *over, Lanes t, const SlerpSeries *series)
+LANES_INLINE void layer_rotations(Lanes *rows, const Lanes *from, LaneMask lanes, LayerWeights weights,
+                                  const SlerpSeries *series)
 {
-    PoseBlock result;
-    const Lanes4 turn = lanes4_slerp(lanes4_identity(), lanes4_at(over + POSE_ROTATION), series);
-    put4(result.rows + POSE_ROTATION, lanes4_normalize(lanes4_mul(lanes4_at(under + POSE_ROTATION), turn)));
-    for (int i = 0; i < 3; i++) {
-        result.rows[POSE_POSITION + i] = under[POSE_POSITION + i] + over[POSE_POSITION + i] * t;
-        result.rows[POSE_SCALE + i] = under[POSE_SCALE + i] * (1 + (over[POSE_SCALE + i] - 1) * t);
-    }
-    return result;
+    const Lanes4 under = lanes4_at(rows), over = lanes4_at(from);
+    const Lanes4 moved =
+        weights.additive
+            ? lanes4_normalize(lanes4_mul(under, lanes4_slerp(lanes4_identity(), over, series)))
+            : lanes4_select(weights.partly, keep_equal(under, over, lanes4_slerp(under, over, series)), over);
+    put4(rows, lanes4_select(lanes, moved, under));
+}
+
+LANES_INLINE void layer_scales(Lanes *rows, const Lanes *from, LaneMask lanes, LayerWeights weights)
+{
+    if (weights.additive)
+        for (int i = 0; i < 3; i++)
+            rows[i] = lanes_select(lanes, rows[i] * (1 + (from[i] - 1) * weights.t), rows[i]);
+    else
+        layer_positions(rows, from, lanes, weights);
+}
+
+/* Lanes past the last bone are 1. */
+LANES_INLINE Lanes load_mask(const float *mask, int count)
+{
+    if (count >= LANE_COUNT)
+        return lanes_load(mask);
+    Lanes factors = lanes_splat(1);
+    memcpy(&factors, mask, (size_t)count * sizeof(float));
+    return factors;
 }
 
 void KERNEL(blocks_layer)(PoseBlock *pose, const PoseLayer *layer, int bone_count)
 {
-    for (int block = 0; block < lanes_needed(bone_count); block++) {
-        Lanes t = lanes_splat(layer->weight);
-        const int first = block * LANE_COUNT;
-        for (int lane = 0; layer->mask && lane < int_min(LANE_COUNT, bone_count - first); lane++)
-            t[lane] *= layer->mask[first + lane];
+    Lanes prepared = lanes_splat(layer->weight);
+    SlerpSeries series;
+    slerp_prepare(&series, prepared);
+    for (int block = 0, first = 0; first < bone_count; block++, first += LANE_COUNT) {
+        const Lanes t =
+            layer->weight * (layer->mask ? load_mask(layer->mask + first, bone_count - first) : lanes_splat(1));
+        const LayerWeights weights = {t, lanes_less(t, lanes_splat(1)), layer->additive};
         const KeyedBlock *keyed = &layer->keyed[block];
         const LaneMask weighted = lanes_less(lanes_splat(0), t);
-        if (!lanes_bits(weighted & (keyed->position | keyed->rotation | keyed->scale)))
-            continue;
-
-        SlerpSeries series;
-        slerp_prepare(&series, t);
         Lanes *under = pose[block].rows;
         const Lanes *over = layer->blocks[block].rows;
-        const PoseBlock result =
-            layer->additive ? block_added(under, over, t, &series) : block_blended(under, over, t, &series);
-        for (int row = 0; row < TRS_FLOATS; row++) {
-            const LaneMask *channel = row < POSE_ROTATION ? &keyed->position
-                                      : row < POSE_SCALE  ? &keyed->rotation
-                                                          : &keyed->scale;
-            under[row] = lanes_select(weighted & *channel, result.rows[row], under[row]);
+        if (lanes_bits(weighted & keyed->position))
+            layer_positions(under + POSE_POSITION, over + POSE_POSITION, weighted & keyed->position, weights);
+        if (lanes_bits(weighted & keyed->scale))
+            layer_scales(under + POSE_SCALE, over + POSE_SCALE, weighted & keyed->scale, weights);
+        if (!lanes_bits(weighted & keyed->rotation))
+            continue;
+        if (lanes_bits(weighted & (lanes_less(t, prepared) | lanes_less(prepared, t)))) {
+            prepared = t;
+            slerp_prepare(&series, t);
         }
-    }
-}
-
-/* Stores one row of eight matrices, from its four columns. */
-LANES_INLINE void put_matrix_row(BoneMatrix *matrices, int row, Quads columns)
-{
-    const Quads pairs = quads_transpose(columns);
-    matrices[0].rows[row] = lanes_half(pairs.a, 0);
-    matrices[1].rows[row] = lanes_half(pairs.b, 0);
-    matrices[2].rows[row] = lanes_half(pairs.c, 0);
-    matrices[3].rows[row] = lanes_half(pairs.d, 0);
-    matrices[4].rows[row] = lanes_half(pairs.a, 1);
-    matrices[5].rows[row] = lanes_half(pairs.b, 1);
-    matrices[6].rows[row] = lanes_half(pairs.c, 1);
-    matrices[7].rows[row] = lanes_half(pairs.d, 1);
-}
-
-/* The matrices of eight bones in their parents' spaces. */
-LANES_INLINE void put_local_matrices(BoneMatrix *matrices, const PoseBlock *block)
-{
-    const Lanes4 q = lanes4_at(block->rows + POSE_ROTATION);
-    const Lanes3 t = lanes3_at(block->rows + POSE_POSITION), s = lanes3_at(block->rows + POSE_SCALE);
-    const Lanes x2 = q.x + q.x, y2 = q.y + q.y, z2 = q.z + q.z;
-    const Lanes xx = q.x * x2, yy = q.y * y2, zz = q.z * z2, xy = q.x * y2, xz = q.x * z2, yz = q.y * z2;
-    const Lanes wx = q.w * x2, wy = q.w * y2, wz = q.w * z2;
-    put_matrix_row(matrices, 0, (Quads){(1 - (yy + zz)) * s.x, (xy - wz) * s.y, (xz + wy) * s.z, t.x});
-    put_matrix_row(matrices, 1, (Quads){(xy + wz) * s.x, (1 - (xx + zz)) * s.y, (yz - wx) * s.z, t.y});
-    put_matrix_row(matrices, 2, (Quads){(xz - wy) * s.x, (yz + wx) * s.y, (1 - (xx + yy)) * s.z, t.z});
-}
-
-/* Puts a matrix under its parent's: two rows in one vector, then the third. Adding -0 changes no bit of an axis. */
-LANES_INLINE void multiply_under(BoneMatrix *matrix, const BoneMatrix *parent)
-{
-    const Lanes x = lanes_join(matrix->rows[0], matrix->rows[0]), y = lanes_join(matrix->rows[1], matrix->rows[1]);
-    const Lanes z = lanes_join(matrix->rows[2], matrix->rows[2]), nothing = lanes_splat(-0.0F);
-    const Lanes upper = lanes_load((const float *)parent->rows);
-    const float *lower = (const float *)&parent->rows[2];
-    lanes_store((float *)matrix->rows,
-                ((LANES_SHUFFLE(upper, upper, 0, 0, 0, 0) * x + LANES_SHUFFLE(upper, upper, 1, 1, 1, 1) * y) +
-                 LANES_SHUFFLE(upper, upper, 2, 2, 2, 2) * z) +
-                    LANES_SHUFFLE(nothing, upper, 0, 1, 2, 7));
-    matrix->rows[2] = ((lower[0] * lanes_half(x, 0) + lower[1] * lanes_half(y, 0)) + lower[2] * lanes_half(z, 0)) +
-                      HALF_PICK(lanes_half(nothing, 0), parent->rows[2], 0, 1, 2, 7);
-}
-
-/* A bone depends on its parent, so the products cannot be spread over lanes; each is vectorised by row instead. */
-void KERNEL(blocks_to_matrices)(BoneMatrix *matrices, const PoseBlock *pose, const BoneLink *links, int first_block,
-                                int bone_count)
-{
-    const int first = first_block * LANE_COUNT;
-    for (int window = first - first % WINDOW_BONES; window < bone_count; window += WINDOW_BONES) {
-        const int end = int_min(window + WINDOW_BONES, bone_count);
-        for (int bone = int_max(window, first); bone < end; bone += LANE_COUNT)
-            put_local_matrices(matrices + bone, pose + bone / LANE_COUNT);
-        for (const BoneLink *link = links + window; link < links + end; link++)
-            if (link->bone >= first)
-                multiply_under(&matrices[link->bone],
-                               link->parent == NO_BONE ? &bone_matrix_identity : &matrices[link->parent]);
+        layer_rotations(under + POSE_ROTATION, over + POSE_ROTATION, weighted & keyed->rotation, weights, &series);
     }
 }

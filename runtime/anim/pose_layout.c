@@ -11,7 +11,8 @@ bool pose_layout_reserve(PoseLayout *layout, int bone_count, Error *error)
 static void insert_link(BoneLink *links, int bone, int parent)
 {
     const int first = bone - bone % WINDOW_BONES;
-    BoneLink link = {bone, parent, 0};
+    const int block = (bone - first) / LANE_COUNT, lane = bone % LANE_COUNT;
+    BoneLink link = {bone, parent, block * (int)(sizeof(LocalRows) / sizeof(HalfLanes)) + lane % 4 * 2 + lane / 4, 0};
     for (int i = first; i < bone; i++)
         if (links[i].bone == parent)
             link.depth = links[i].depth + 1;
@@ -25,6 +26,7 @@ void pose_layout_add(PoseLayout *layout, int bone, const char *name, int parent,
 {
     layout->bone_names = hash_chain(layout->bone_names, hash_bytes(name, strlen(name)));
     pose_blocks_set(layout->rest, bone, rest);
+    layout->scaled |= !scale_is_unit(rest.scale);
     insert_link(layout->links, bone, parent);
 }
 

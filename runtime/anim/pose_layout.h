@@ -3,12 +3,19 @@
 
 #include "anim/pose_block.h"
 #include "core/hash.h"
+#include "core/lanes_shuffle.h"
 
 /* Matrices are multiplied out a window of this many bones at a time. */
 enum { WINDOW_BONES = 8 * LANE_COUNT };
 
+/* The three rows of eight bones' matrices in their parents' spaces. */
+typedef struct LocalRows {
+    Quads rows[3];
+} LocalRows;
+
 typedef struct BoneLink {
     int bone, parent;
+    int local; /* where its first row is among the window's LocalRows, in half vectors */
     int depth; /* how many of its ancestors are in its window */
 } BoneLink;
 
@@ -16,6 +23,7 @@ typedef struct BoneLink {
 typedef struct PoseLayout {
     Hash bone_names; /* equal for rigs that can share a clip's PoseTable */
     PoseBlock *rest;
+    bool scaled;     /* some bone's scale at rest is not 1 */
     BoneLink *links; /* each window's in order of depth, so that neighbours seldom wait for one another's matrices */
     int block_capacity, link_capacity;
 } PoseLayout;

@@ -56,6 +56,7 @@ static void rest_morphs(Pose *pose, const PoseSampler *sampler)
 void pose_rest(Pose *pose, const PoseSampler *sampler)
 {
     memcpy(pose->blocks, sampler->rig->pose_layout->rest, (size_t)lanes_needed(pose->bone_count) * sizeof(PoseBlock));
+    pose->scaled = sampler->rig->pose_layout->scaled;
     rest_morphs(pose, sampler);
 }
 
@@ -78,7 +79,8 @@ static const PoseTable *prepare_clip(const PoseSampler *sampler, const ClipSampl
 static bool prepare_workspace(Workspace *work, PoseSampler *sampler, int widest, Error *error)
 {
     const int bone_count = sampler->rig->bone_count, morph_count = sampler->morph_count;
-    work->pose = (Pose){work->stack_blocks, work->stack_morphs, bone_count, morph_count, STACK_BLOCKS, STACK_MORPHS};
+    work->pose =
+        (Pose){work->stack_blocks, work->stack_morphs, bone_count, morph_count, STACK_BLOCKS, STACK_MORPHS, true};
     work->sampled = work->stack_sampled;
     if (bone_count <= STACK_BLOCKS * LANE_COUNT && int_max(widest, morph_count) <= STACK_MORPHS)
         return true;
@@ -112,7 +114,11 @@ static void sample_table(Pose *pose, const PoseSampler *sampler, const PoseTable
                          double *sampled)
 {
     const double time = clip_local_time(sample->clip, sample->time);
-    KERNEL_FOR(pose_sampler_simd(sampler), blocks_sample)(pose->blocks, table, sampler->rig->pose_layout->rest, time);
+    const PoseLayout *layout = sampler->rig->pose_layout;
+    const bool scaled = layout->scaled || table->keys_scales;
+    KERNEL_FOR(pose_sampler_simd(sampler), blocks_sample)
+    (pose->blocks, table, layout->rest, time, scaled || pose->scaled);
+    pose->scaled = scaled;
     if (pose->morph_count == 0)
         return;
     rest_morphs(pose, sampler);
@@ -145,6 +151,8 @@ bool pose_mix(Pose *pose, PoseSampler *sampler, const ClipSample *samples, int c
         const PoseTable *table = i < TABLES_REMEMBERED ? tables[i] : prepare_clip(sampler, &samples[i], &widest, error);
         so_far += samples[i].weight;
         const float weight = (float)(samples[i].weight / so_far);
+        /* The workspace's scales are stale: they are written only where the blend will read them. */
+        work.pose.scaled = pose->scaled || !(weight >= 0 && weight <= 1);
         sample_table(weight == 1 ? pose : &work.pose, sampler, table, &samples[i], work.sampled);
         if (weight != 1)
             pose_blend(pose, &work.pose, weight, pose_sampler_simd(sampler));
@@ -167,8 +175,8 @@ bool pose_layer(Pose *pose, PoseSampler *sampler, const ClipSample *sample, cons
         return false;
     const SimdPath simd = pose_sampler_simd(sampler);
     const double time = clip_local_time(sample->clip, sample->time);
-    const PoseLayer layer = {work.pose.blocks, table->keyed, mask, (float)sample->weight, additive};
-    KERNEL_FOR(simd, blocks_sample)(work.pose.blocks, table, sampler->rig->pose_layout->rest, time);
+    const PoseLayer layer = {work.pose.blocks, table->keyed, mask, (float)sample->weight, additive, table->keys_scales};
+    KERNEL_FOR(simd, blocks_sample)(work.pose.blocks, table, sampler->rig->pose_layout->rest, time, true);
     pose_apply_layer(pose, &layer, simd);
     if (pose->morph_count > 0)
         layer_morphs(pose->morphs, sampler->rig, table, sample->clip, time, &layer, work.sampled);

@@ -1,9 +1,13 @@
 /* Sorts a clip's curves into the streams that pose_table.h describes. */
 #include "anim/pose_table.h"
 
+#include "anim/quat_lanes.h"
 #include "core/memory.h"
 
 enum { CUBIC_PARTS = 3 };
+
+/* In intervals, how far keys may stray from even spacing while a guess from it is still tried first. */
+#define EVEN_SLACK 0.02
 
 static const struct {
     uint8_t row, width;
@@ -97,6 +101,9 @@ static void fill_buckets(KeyTimes *keys)
             key++;
         keys->bucket_keys[bucket] = key;
     }
+    keys->even = true;
+    for (int key = 0; key < keys->count; key++)
+        keys->even &= fabs((keys->times[key] - keys->times[0]) * rate - key) < EVEN_SLACK;
 }
 
 /* The last group where it has the bundle's times, and otherwise a new one. */
@@ -157,7 +164,7 @@ static void fill_eased_lane(const PoseStream *stream, size_t stride, int lane, c
     for (int key = 0; key < curve->key_count; key++) {
         Lanes *rows = stream->keys + stride * (size_t)key;
         put_value(rows, lane, curve_value(curve, key), stream->width);
-        if (stream->row == POSE_ROTATION) {
+        if (stream->channel == TRACK_ROTATION) {
             previous = curve_next_on_arc(curve, key, previous);
             put_rotation(rows, lane, previous);
         }
@@ -186,6 +193,9 @@ static void fill_stream(const PoseStream *stream, size_t stride, const Bundle *b
         for (int lane = 0; lane < LANE_COUNT; lane++)
             put_sample(rows, lane, bundle->channel, stream->lanes[lane] && !cubic ? bundle->curves[lane] : NULL,
                        stream->times ? stream->times->times[key] : 0);
+    rows = stream->keys;
+    for (int key = 1; stream->kind == STREAM_SLERP && key < stream->times->count; key++, rows += stride)
+        rows[stream->width] = lanes4_dot(lanes4_at(rows), lanes4_at(rows + stride));
     for (int lane = 0; cubic && lane < LANE_COUNT; lane++) {
         if (!stream->lanes[lane])
             continue;
@@ -198,15 +208,14 @@ static void fill_stream(const PoseStream *stream, size_t stride, const Bundle *b
 
 static size_t rows_in_key(const PoseStream *stream)
 {
-    return (size_t)stream->width * (stream->kind == STREAM_CUBIC ? CUBIC_PARTS : 1);
+    return (size_t)stream->width * (stream->kind == STREAM_CUBIC ? CUBIC_PARTS : 1) + (stream->kind == STREAM_SLERP);
 }
 
 static PoseStream *add_stream(PoseTable *table, const Bundle *bundle, StreamKind kind)
 {
     PoseStream *stream = &table->streams[table->stream_count++];
-    *stream = (PoseStream){.block = bundle->block,
+    *stream = (PoseStream){.place = bundle->block * TRS_FLOATS + channels[bundle->channel].row,
                            .channel = (uint8_t)bundle->channel,
-                           .row = channels[bundle->channel].row,
                            .width = channels[bundle->channel].width,
                            .kind = (uint8_t)kind,
                            .whole = true};
@@ -313,15 +322,24 @@ static bool add_streams(PoseTable *table, Track *const *tracks, int bone_count, 
     return true;
 }
 
+enum { RANK_REST_SCALE, RANK_REST, RANK_CONSTANT, RANK_MOVING };
+
+static int rank_of(const PoseStream *stream)
+{
+    if (stream->kind == STREAM_REST)
+        return stream->channel == TRACK_SCALE ? RANK_REST_SCALE : RANK_REST;
+    return stream->kind == STREAM_CONSTANT ? RANK_CONSTANT : RANK_MOVING;
+}
+
 /* Moves the streams that have no times to the front, and measures the runs. */
 static bool sort_streams(PoseTable *table, Error *error)
 {
     PoseStream *sorted = NEW_ALIGNED(PoseStream, table->stream_count, error), *end = sorted;
     if (!sorted)
         return false;
-    for (int rank = STREAM_REST; rank <= STREAM_STEP; rank++)
+    for (int rank = RANK_REST_SCALE; rank <= RANK_MOVING; rank++)
         for (int i = 0; i < table->stream_count; i++)
-            if (int_min(table->streams[i].kind, STREAM_STEP) == rank)
+            if (rank_of(&table->streams[i]) == rank)
                 *end++ = table->streams[i];
     free(table->streams);
     table->streams = sorted;
@@ -329,6 +347,8 @@ static bool sort_streams(PoseTable *table, Error *error)
         PoseStream *stream = &sorted[i];
         const bool goes_on = stream + 1 < end && stream[1].kind == stream->kind && stream[1].times == stream->times;
         stream->run_length = goes_on ? stream[1].run_length + 1 : 1;
+        table->rest_scale_count += rank_of(stream) == RANK_REST_SCALE;
+        table->keys_scales |= stream->channel == TRACK_SCALE && stream->kind != STREAM_REST;
     }
     return true;
 }
@@ -358,7 +378,8 @@ static void fill_streams(PoseTable *table, Track *const *tracks, int bone_count)
         stream->keys = rows;
         rows += rows_in_key(stream);
         Curve views[LANE_COUNT];
-        const Bundle bundle = make_bundle(table, tracks, bone_count, stream->channel, stream->block, views);
+        const Bundle bundle =
+            make_bundle(table, tracks, bone_count, stream->channel, stream->place / TRS_FLOATS, views);
         fill_stream(stream, group ? group->stride : 0, &bundle);
     }
 }

@@ -15,6 +15,7 @@
 /* At least two times in order, with as many even buckets laid over them. */
 typedef struct KeyTimes {
     int count;
+    bool even; /* nearly every time is in the bucket of the key before it */
     double *times;
     double buckets_per_second;
     int *bucket_keys; /* for each bucket and one more, the last key before it, or else the first key */
@@ -30,7 +31,7 @@ typedef enum StreamKind {
     STREAM_CONSTANT, /* one key, and no times */
     STREAM_STEP,
     STREAM_LERP,
-    STREAM_SLERP,
+    STREAM_SLERP, /* each key is its value, then its dot product with the next */
     STREAM_NLERP,
     STREAM_CUBIC, /* each key is its value, then its tangents in and out */
 } StreamKind;
@@ -39,9 +40,9 @@ typedef struct PoseStream {
     LaneMask lanes; /* those that it sets */
     Lanes *keys;    /* its rows of the first key; those of the next are its group's stride further on */
     const KeyTimes *times;
-    int block;
+    int place;      /* of its first row among all the rows of a pose */
     int run_length; /* how many streams from this one on have its kind and its times */
-    uint8_t channel, row, width, kind;
+    uint8_t channel, width, kind;
     bool whole; /* it sets every bone of the block */
 } PoseStream;
 
@@ -64,6 +65,8 @@ typedef struct PoseTable {
     double time;
     PoseStream *streams; /* those at rest, which the others write over; the constant ones; then each group's */
     int stream_count;
+    int rest_scale_count; /* the first streams, which copy scales at rest */
+    bool keys_scales;
     Lanes *constants;
     StreamGroup *groups;
     int group_count;

@@ -19,6 +19,11 @@ typedef struct SlerpSeries {
     Lanes near[2][SLERP_NEAR_TERMS + 1], far[2][SLERP_FAR_TERMS + 1];
 } SlerpSeries;
 
+LANES_INLINE Lanes3 lanes3_at(const Lanes *rows)
+{
+    return (Lanes3){rows[0], rows[1], rows[2]};
+}
+
 LANES_INLINE Lanes4 lanes4_at(const Lanes *rows)
 {
     return (Lanes4){rows[0], rows[1], rows[2], rows[3]};

@@ -255,24 +255,31 @@ void skeleton_copy_pose(Skeleton *skeleton, const Skeleton *source)
 /* Inlined, since gcc drops the calls of a function that does nothing else. */
 LANES_INLINE void prefetch(const void *start, size_t size)
 {
+#pragma GCC unroll 8
     for (size_t at = 0; at < size; at += MEMORY_ALIGNMENT)
         __builtin_prefetch((const char *)start + at);
 }
 
 /* A crowd does not fit the nearer caches, and these runs are too short for the hardware prefetcher. */
-LANES_INLINE void prefetch_bones(const Skeleton *skeleton)
+LANES_INLINE void prefetch_pose(const Skeleton *skeleton)
 {
-    const int block_count = lanes_needed(skeleton->pose.bone_count);
-    prefetch(skeleton->pose.blocks, (size_t)block_count * sizeof(PoseBlock));
+    const Pose *pose = &skeleton->pose;
     prefetch(&skeleton->placement_matrix, sizeof(Mat4) + sizeof(Trs));
-    prefetch(skeleton->matrices, (size_t)skeleton->pose.bone_count * sizeof(BoneMatrix));
+    for (const PoseBlock *block = pose->blocks; block < pose->blocks + lanes_needed(pose->bone_count); block++) {
+        prefetch(block, POSE_SCALE * sizeof(Lanes));
+        if (pose->scaled)
+            __builtin_prefetch(&block->rows[TRS_FLOATS - 1]);
+    }
 }
 
 bool skeleton_mix(Skeleton *skeleton, const ClipSample *samples, int count, Error *error)
 {
-    prefetch_bones(skeleton);
+    prefetch_pose(skeleton);
     if (!pose_mix(&skeleton->pose, &skeleton->sampler, samples, count, error))
         return false;
+    /* Not with the pose, since only so many misses can be under way. */
+    for (int bone = 0; bone < skeleton->pose.bone_count; bone += LANE_COUNT)
+        prefetch(skeleton->matrices + bone, LANE_COUNT * sizeof(BoneMatrix));
     invalidate_from(skeleton, 0);
     return true;
 }

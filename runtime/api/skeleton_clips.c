@@ -3,10 +3,13 @@
 #include "api/clip_userdata.h"
 #include "api/skeleton_arguments.h"
 #include "api/skeleton_lists.h"
+#include "core/limit.h"
 #include "objects/skeleton_object.h"
 
 /* Exaggeration and overshooting curves stay well within this; a weight beyond it is likelier a percentage. */
 enum { LIMIT_WEIGHT = 10 };
+
+enum { PLAIN_MIX_CLIPS = 16 };
 
 /* A clip, or the name or index of one of that skeleton's. It is borrowed. */
 static Clip *check_skeleton_clip(lua_State *L, int index, Object *skeleton)
@@ -78,8 +81,51 @@ static bool read_mix_entry(Object *self, const Value *entry, ClipSample *sample,
     return true;
 }
 
+/* Steps through the table under the key on top of the stack. True where the next key is `item`, with its value on top.
+ */
+static bool next_is_item(lua_State *L, int item)
+{
+    return lua_next(L, -2) && lua_isinteger(L, -2) && lua_tointeger(L, -2) == item;
+}
+
+static bool read_plain_number(lua_State *L, int item, double *number)
+{
+    if (!next_is_item(L, item) || lua_type(L, -1) != LUA_TNUMBER)
+        return false;
+    *number = lua_tonumber(L, -1);
+    lua_pop(L, 1);
+    return fabs(*number) <= LIMIT_MAGNITUDE;
+}
+
+/* Reads the usual list, of a few clips and numbers, in one pass and with no Values. Returns their count; or 0, with
+ * more on the stack, for any other list, good or bad. */
+static int read_plain_mix(lua_State *L, ClipSample samples[PLAIN_MIX_CLIPS])
+{
+    lua_pushvalue(L, 2);
+    lua_pushnil(L);
+    int count = 0;
+    for (; lua_next(L, -2); lua_pop(L, 1)) {
+        if (count == PLAIN_MIX_CLIPS || !lua_isinteger(L, -2) || lua_tointeger(L, -2) != count + 1 ||
+            !lua_istable(L, -1))
+            return 0;
+        ClipSample *sample = &samples[count++];
+        lua_pushnil(L);
+        if (!next_is_item(L, 1) || !(sample->clip = test_clip(L, -1)))
+            return 0;
+        lua_pop(L, 1);
+        if (!read_plain_number(L, 2, &sample->time) || !read_plain_number(L, 3, &sample->weight) ||
+            sample->weight < 0 || lua_next(L, -2))
+            return 0;
+    }
+    return count;
+}
+
 static int mix(lua_State *L, Object *self)
 {
+    ClipSample plain[PLAIN_MIX_CLIPS];
+    const int count = lua_istable(L, 2) ? read_plain_mix(L, plain) : 0;
+    if (count > 0)
+        return pose_from(L, self, plain, count);
     const Value list = check_value(L, 2);
     Error error;
     if (list.type != VALUE_TABLE || list.table.field_count != 0) {

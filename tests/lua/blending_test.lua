@@ -143,11 +143,18 @@ test.case("mix takes weights as shares", function()
   end
   s:mix(entries)
   check_angles(s, { arm = 10 * (1 + 4 + 7 + 10 + 2 * (2 + 5 + 8 + 11)) / 12 })
+  table.move(entries, 1, 12, 13)
+  s:mix(entries)
+  check_angles(s, { arm = 10 * (1 + 4 + 7 + 10 + 2 * (2 + 5 + 8 + 11)) / 12 })
   local c = entries[1][1]
   for text, wrong in pairs {
     ["above 0"] = { { c, 0, 0 } },
     ["entry 2 has a weight below 0"] = { { c, 0, 1 }, { c, 0, -1 } },
     ["entry 1 must be {clip, time, weight}"] = { { c, 0 } },
+    ["entry 2 must be {clip, time, weight}"] = { { c, 0, 1 }, { c, 0, 1, mask = "arm" } },
+    ["entry 3 must be {clip, time, weight}"] = { { c, 0, 1 }, { c, 0, 1 }, { c, 0, 1, 1 } },
+    ["a list of {clip, time, weight}"] = { { c, 0, 1 }, [3] = { c, 0, 1 } },
+    ["entry 1 has a time that"] = { { c, 0 / 0, 1 } },
     ['no clip "walk"'] = { { "walk", 0, 1 } },
   } do
     test.fails(function()

@@ -164,6 +164,51 @@ START_TEST(a_blend_is_that_of_each_bone)
 }
 END_TEST
 
+/* Work on scales is skipped while they are all 1, so each way to gain or lose one is tried after each other. */
+START_TEST(scales_come_and_go)
+{
+    generator = random_start(9, 0);
+    Skeleton *skeleton = any_skeleton(0);
+    Clip *clips[2] = {clip_new("plain", &error), clip_new("scaled", &error)};
+    for (int bone = 0; bone < BONES; bone++) {
+        const char name[] = {(char)('a' + bone), 0};
+        const Trs rest = {any_vector(-1, 1), QUAT_IDENTITY, {1, 1, 1}};
+        ASSERT_OK(skeleton_add_bone(skeleton, name, bone - 1, rest, NULL, &error));
+        for (int i = 0; i < 2; i++)
+            add_any_keys(clip_track(clips[i], name, &error), TRACK_ROTATION);
+    }
+    const int last = BONES - 1;
+    ASSERT_OK(
+        track_add_key(clips[1]->tracks[last], TRACK_SCALE, &(Key){.width = 3, .value = (double[]){3, 3, 3}}, &error));
+    double expected = 1;
+    for (int round = 0; round < 400; round++) {
+        const int a = below(2), b = below(2), action = below(5);
+        const double weight = between(-0.3, 1.3);
+        if (action == 0) {
+            expected = 1 + below(2);
+            skeleton_set_local(skeleton, last,
+                               (Trs){.rotation = QUAT_IDENTITY, .scale = {expected, expected, expected}});
+        } else if (action == 1) {
+            expected = 1;
+            skeleton_rest(skeleton);
+        } else if (action == 2) {
+            expected = a ? scalar_lerp(expected, 3, weight) : expected;
+            ASSERT_OK(skeleton_layer(skeleton, &(ClipSample){clips[a], 0, weight}, NULL, false, &error));
+        } else {
+            expected = scalar_lerp(1 + 2 * a, 1 + 2 * b, weight);
+            ASSERT_OK(
+                skeleton_mix(skeleton, (ClipSample[]){{clips[a], 0, 1 - weight}, {clips[b], 0, weight}}, 2, &error));
+        }
+        const Mat4 world = skeleton_world(skeleton, last);
+        ASSERT_NEAR(skeleton_local(skeleton, last).scale.y, expected, 1e-5);
+        ASSERT_NEAR(vec3_length(mat4_column(&world, 1)), fabs(expected), 1e-4);
+    }
+    clip_release(clips[0]);
+    clip_release(clips[1]);
+    skeleton_free(skeleton);
+}
+END_TEST
+
 static Mat4 world_by_hand(const Skeleton *skeleton, int bone)
 {
     Mat4 world = MAT4_IDENTITY;
@@ -178,14 +223,14 @@ static Mat4 world_by_hand(const Skeleton *skeleton, int bone)
 START_TEST(matrices_follow_every_change)
 {
     generator = random_start(4, 0);
-    Skeleton *skeleton = any_skeleton(BONES);
+    Skeleton *skeleton = any_skeleton(MANY_BONES);
     for (int round = 0; round < 200; round++) {
         const Trs trs = any_trs();
         if (below(8) == 0)
             skeleton_place(skeleton, trs);
         else
-            skeleton_set_local(skeleton, below(BONES), trs);
-        const int bone = below(BONES);
+            skeleton_set_local(skeleton, below(MANY_BONES), trs);
+        const int bone = below(MANY_BONES);
         const Mat4 world = skeleton_world(skeleton, bone), expected = world_by_hand(skeleton, bone);
         for (int column = 0; column < 4; column++)
             ASSERT_VEC3_NEAR(mat4_column(&world, column), mat4_column(&expected, column), 5e-6);
@@ -418,6 +463,7 @@ SUITE(pose)
     ADD(the_table_gives_what_the_tracks_do);
     ADD(slerp_keeps_an_even_pace_at_every_angle);
     ADD(a_blend_is_that_of_each_bone);
+    ADD(scales_come_and_go);
     ADD(matrices_follow_every_change);
     ADD(orientations_see_through_mirrors);
     ADD(a_clip_that_is_being_edited_gives_the_bits_of_a_finished_one);

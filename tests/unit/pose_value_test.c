@@ -55,7 +55,7 @@ static Vec3 tip_by_hand(int bone, double angle)
 
 static Vec3 tip_of(const Pose *pose, const Rig *rig)
 {
-    BoneMatrix matrices[BONES + LANE_COUNT];
+    BoneMatrix matrices[BONES];
     pose_to_model_space(pose, rig, 0, cpu_detect().simd, matrices);
     return bone_matrix_column(&matrices[BONES - 1], 3);
 }
