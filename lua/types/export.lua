@@ -6,7 +6,7 @@
 ---@field root_motion? "none"|"root"|"hips" Keys the travel on a root bone, added if there is none, or on the hips. Default "none".
 ---@field meshes? boolean False writes the animation alone. Default true.
 ---@field cloth? "bones" Writes cloth, ropes, jelly and garments as skins on fitted bones. Default: as the format usually has them.
----@field bones? integer The most bones that are fitted to one body, up to 1024. Default 64.
+---@field bones? integer The most bones that are fitted to one body, up to 1024. Default 64, or from 32 for a body of under 384 vertices.
 
 ---@class ExportOptions: ExportContentOptions
 ---@field frames? string|integer|integer[] Only these frames: "A:B", one frame, or {A, B}. Default all.

@@ -1,6 +1,7 @@
 /* Smooth skinning decomposition with rigid bones (Le and Deng, 2012). It starts from one bone, and seeds each further
- * one where the error is worst. Weights are learnt from a batch of evenly spread shapes; where there are more, all are
- * then posed with those weights, a batch at a time, so that memory never holds them all. */
+ * one where the error is worst. Weights are drafted from a few shapes, and refined on a batch of evenly spread ones.
+ * Where there are more, all are then posed with those weights, a batch at a time, so that memory never holds them all.
+ */
 #include "fit/bone_fit.h"
 
 #include "core/memory.h"
@@ -14,7 +15,13 @@ enum {
     MOST_BATCH_SHAPES = 512,
     SEEDING_ROUNDS = 32, /* more bones than this are seeded several to a round */
     FEWEST_SEED_VERTICES = 4,
-    REFINING_ROUNDS = 36,
+    FEWEST_DRAFT_SHAPES = 48,
+    FEWEST_DRAFT_POINTS = 12288, /* vertices times shapes */
+    DRAFT_ROUNDS = 16,           /* after the seeding */
+    JOINING_ROUNDS = 2,          /* of posing, for the batch's other shapes */
+    REFINING_ROUNDS = 20,        /* on the whole batch, over how many times the draft's shapes it has */
+    FEWEST_REFINING_ROUNDS = 6,
+    CLOSING_ROUNDS = 3, /* of posing, where the batch is all the shapes */
     POSING_ROUNDS = 10, /* for shapes that are posed afresh */
     SWEEPS = 2,         /* over the bones, in each round */
     THREADED_POINTS = 1 << 16,
@@ -61,6 +68,17 @@ static Float3 normalised(const Fitting *fitting, Float3 point, Vec3 centre)
     return float3_from_vec3(vec3_scale(vec3_sub(vec3_from_float3(point), centre), 1 / fitting->fit->size));
 }
 
+/* A lane holds a run of shapes, so every block is spread over the whole batch. */
+static int block_of(const BoneSolver *solver, int shape)
+{
+    return shape % solver->block_count;
+}
+
+static int lane_of_shape(const BoneSolver *solver, int shape)
+{
+    return shape / solver->block_count;
+}
+
 /* Loads `count` shapes that are spread over the `span` from `first`, and puts the bones at rest. Spare lanes repeat the
  * last. */
 static bool load_batch(Fitting *fitting, int first, int span, int count)
@@ -69,11 +87,11 @@ static bool load_batch(Fitting *fitting, int first, int span, int count)
     BoneSolver *solver = &fitting->solver;
     solver->block_count = lanes_needed(count);
     for (int i = 0; i < solver->block_count * LANE_COUNT; i++) {
-        const int shape = first + (int)((int64_t)i * span / count), lane = i % LANE_COUNT;
+        const int shape = first + (int)((int64_t)i * span / count), lane = lane_of_shape(solver, i);
         if (i < count && !job->read_shape(job->context, shape, fitting->shape, fitting->error))
             return false;
         const Vec3 centre = fitting->shape_centres[i] = measure(fitting->shape, job->vertex_count, &(double){0});
-        PointLanes *points = solver->points + (size_t)(i / LANE_COUNT) * (size_t)job->vertex_count;
+        PointLanes *points = solver->points + (size_t)block_of(solver, i) * (size_t)job->vertex_count;
         for (int vertex = 0; vertex < job->vertex_count; vertex++) {
             const Float3 point = normalised(fitting, fitting->shape[vertex], centre);
             points[vertex].target.x[lane] = point.x;
@@ -119,7 +137,7 @@ static void pose_bones(Fitting *fitting, bool afresh)
     const BoneSolver *solver = &fitting->solver;
     const SimdPath path = fitting->job->host->cpu.simd;
 #pragma omp parallel for schedule(dynamic) num_threads(thread_count(fitting))
-    for (int block = 0; block < solver->block_count; block++)
+    for (int block = 0; block < solver->block_count; block += solver->block_stride)
         KERNEL_FOR(path, bone_solver_pose)(solver, block, SWEEPS, afresh);
 }
 
@@ -130,10 +148,12 @@ static bool take_round(Fitting *fitting)
     const SimdPath path = fitting->job->host->cpu.simd;
     list_members(solver);
     pose_bones(fitting, false);
-    double sum = 0;
-    for (int block = 0; block < solver->block_count; block++)
+    double sum = 0, count = 0;
+    for (int block = 0; block < solver->block_count; block += solver->block_stride) {
         sum += solver->block_errors[block];
-    const double mean = sum / ((double)solver->vertex_count * solver->block_count * LANE_COUNT);
+        count += (double)solver->vertex_count * LANE_COUNT;
+    }
+    const double mean = sum / count;
     solver->outlier_square = (float)fmax(outlier_ratio * outlier_ratio * mean, wanted_error * wanted_error);
 #pragma omp parallel for schedule(dynamic, 32) num_threads(thread_count(fitting))
     for (int vertex = 0; vertex < solver->vertex_count; vertex++)
@@ -174,9 +194,32 @@ static bool seed_bone(Fitting *fitting)
     return true;
 }
 
+static bool refine(Fitting *fitting, int rounds)
+{
+    for (int round = 0; fitting->solver.bone_count > 1 && round < rounds; round++)
+        if (!take_round(fitting))
+            return false;
+    list_members(&fitting->solver);
+    return true;
+}
+
+/* Poses the blocks that have been left out, which take part from now on. */
+static void take_in_all_blocks(Fitting *fitting)
+{
+    BoneSolver *solver = &fitting->solver;
+    const SimdPath path = fitting->job->host->cpu.simd;
+#pragma omp parallel for schedule(dynamic) num_threads(thread_count(fitting))
+    for (int block = 0; block < solver->block_count; block++)
+        for (int round = 0; block % solver->block_stride != 0 && round < JOINING_ROUNDS; round++)
+            KERNEL_FOR(path, bone_solver_pose)(solver, block, SWEEPS, round == 0);
+    solver->block_stride = 1;
+}
+
 static bool learn_weights(Fitting *fitting)
 {
     BoneSolver *solver = &fitting->solver;
+    const int draft_blocks = lanes_needed(int_max(FEWEST_DRAFT_SHAPES, FEWEST_DRAFT_POINTS / solver->vertex_count));
+    const int stride = solver->block_stride = int_max(1, solver->block_count / draft_blocks);
     const int seeds = (solver->bone_capacity + SEEDING_ROUNDS - 1) / SEEDING_ROUNDS;
     for (int before = 0; before < solver->bone_count;) {
         if (!take_round(fitting))
@@ -185,11 +228,10 @@ static bool learn_weights(Fitting *fitting)
         for (int i = 0; i < seeds && seed_bone(fitting);)
             i++;
     }
-    for (int round = 0; solver->bone_count > 1 && round < REFINING_ROUNDS; round++)
-        if (!take_round(fitting))
-            return false;
-    list_members(solver);
-    return true;
+    if (!refine(fitting, DRAFT_ROUNDS))
+        return false;
+    take_in_all_blocks(fitting);
+    return refine(fitting, int_max(FEWEST_REFINING_ROUNDS, REFINING_ROUNDS / stride));
 }
 
 /* Removes the bones that no vertex has kept. */
@@ -220,7 +262,7 @@ static void keep_batch(Fitting *fitting, int first, int count)
     const BoneSolver *solver = &fitting->solver;
     BoneFit *fit = fitting->fit;
     for (int i = 0; i < count; i++) {
-        const int block = i / LANE_COUNT, lane = i % LANE_COUNT;
+        const int block = block_of(solver, i), lane = lane_of_shape(solver, i);
         BonePlace *places = fit->places + (size_t)(first + i) * (size_t)fit->bone_count;
         for (int bone = 0; bone < fit->bone_count; bone++) {
             const BoneLanes *own = &solver->bones[block * solver->bone_capacity + bone];
@@ -246,7 +288,7 @@ static bool pose_all(Fitting *fitting)
         const int count = int_min(fitting->batch_size, job->shape_count - first);
         if (!host_continue(job->host, fitting->error) || (!is_loaded && !load_batch(fitting, first, count, count)))
             return false;
-        for (int round = 0; round < POSING_ROUNDS; round++)
+        for (int round = 0; round < (is_loaded ? CLOSING_ROUNDS : POSING_ROUNDS); round++)
             pose_bones(fitting, round == 0 && !is_loaded);
         keep_batch(fitting, first, count);
     }

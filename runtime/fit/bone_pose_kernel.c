@@ -1,5 +1,6 @@
 /* A bone's best rigid transform while the others stay: weighted absolute orientation, by Horn's quaternion method
- * ("Closed-form solution of absolute orientation using unit quaternions", 1987). */
+ * ("Closed-form solution of absolute orientation using unit quaternions", 1987). A bone that is near its best
+ * rotation takes one step of Newton's method on the same quotient instead, at a fifth of the cost. */
 #include "fit/bone_solver.h"
 
 /* Horn's matrix is raised to the power of 2 to this. Fewer leave the twist of a narrow bone to later sweeps. */
@@ -8,6 +9,7 @@ enum { SQUARINGS = 10 };
 static const float tiny = 1e-18F;
 static const float shortest_square = 1e-6F; /* of a projected quaternion that still has a direction */
 static const float most_emphasis = 30;
+static const float damping = 1e-3F; /* of Newton's step: it holds a twist that the points leave open */
 
 static void square(Lanes matrix[4][4])
 {
@@ -57,6 +59,43 @@ static void turn_to_fit(Lanes rotation[4], const Lanes3 covariance[3])
         rotation[i] = turned[i] / lanes_sqrt(length);
 }
 
+/* Fails, and changes nothing, unless the Hessian is definite in every lane. Where it is, the step always gains. */
+static bool step_toward_fit(BoneLanes *bone, const Lanes3 covariance[3])
+{
+    const Lanes3 *axes = bone->axes, a = covariance[0], b = covariance[1], c = covariance[2];
+    const Lanes3 x =
+        lanes3_add(lanes3_add(lanes3_scale(a, axes[0].x), lanes3_scale(b, axes[1].x)), lanes3_scale(c, axes[2].x));
+    const Lanes3 y =
+        lanes3_add(lanes3_add(lanes3_scale(a, axes[0].y), lanes3_scale(b, axes[1].y)), lanes3_scale(c, axes[2].y));
+    const Lanes3 z =
+        lanes3_add(lanes3_add(lanes3_scale(a, axes[0].z), lanes3_scale(b, axes[1].z)), lanes3_scale(c, axes[2].z));
+    const Lanes trace = x.x + y.y + z.z, unit = 1 / (lanes_abs(trace) + tiny), half = -0.5F * unit;
+    const Lanes3 slope = lanes3_scale((Lanes3){y.z - z.y, z.x - x.z, x.y - y.x}, unit);
+    const Lanes xy = (x.y + y.x) * half, yz = (y.z + z.y) * half, zx = (z.x + x.z) * half;
+    const Lanes3 hessian[3] = {{(y.y + z.z) * unit + damping, xy, zx},
+                               {xy, (z.z + x.x) * unit + damping, yz},
+                               {zx, yz, (x.x + y.y) * unit + damping}};
+    const Lanes3 adjugate[3] = {lanes3_cross(hessian[1], hessian[2]), lanes3_cross(hessian[2], hessian[0]),
+                                lanes3_cross(hessian[0], hessian[1])};
+    const Lanes w = 2 * lanes3_dot(hessian[0], adjugate[0]), least = lanes_splat(damping * damping);
+    if (lanes_bits(lanes_less(least, hessian[0].x) & lanes_less(least, adjugate[2].z) & lanes_less(least, w)) !=
+        (1U << LANE_COUNT) - 1)
+        return false;
+    const Lanes3 turn = {lanes3_dot(adjugate[0], slope), lanes3_dot(adjugate[1], slope),
+                         lanes3_dot(adjugate[2], slope)};
+    Lanes *rotation = bone->rotation;
+    const Lanes3 old = {rotation[0], rotation[1], rotation[2]};
+    const Lanes3 vector =
+        lanes3_add(lanes3_add(lanes3_scale(old, w), lanes3_scale(turn, rotation[3])), lanes3_cross(turn, old));
+    const Lanes scalar = w * rotation[3] - lanes3_dot(turn, old);
+    const Lanes scale = 1 / lanes_sqrt(lanes3_dot(vector, vector) + scalar * scalar);
+    rotation[0] = vector.x * scale;
+    rotation[1] = vector.y * scale;
+    rotation[2] = vector.z * scale;
+    rotation[3] = scalar * scale;
+    return true;
+}
+
 static void set_axes(BoneLanes *bone)
 {
     const Lanes x = bone->rotation[0], y = bone->rotation[1], z = bone->rotation[2], w = bone->rotation[3];
@@ -65,7 +104,7 @@ static void set_axes(BoneLanes *bone)
     bone->axes[2] = (Lanes3){2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)};
 }
 
-static void fit_bone(const BoneSolver *solver, const PointLanes *points, int index, bool alone, BoneLanes *bone)
+LANES_INLINE void fit_bone(const BoneSolver *solver, const PointLanes *points, int index, bool alone, BoneLanes *bone)
 {
     const Float3 centre = solver->centres[index];
     Lanes mass = {0};
@@ -89,18 +128,21 @@ static void fit_bone(const BoneSolver *solver, const PointLanes *points, int ind
     from = lanes3_scale(from, 1 / mass);
     to = lanes3_scale(to, 1 / mass);
     const Lanes mean[3] = {from.x, from.y, from.z};
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         covariance[axis] = lanes3_sub(lanes3_scale(covariance[axis], 1 / mass), lanes3_scale(to, mean[axis]));
-    turn_to_fit(bone->rotation, covariance);
+    if (alone || !step_toward_fit(bone, covariance))
+        turn_to_fit(bone->rotation, covariance);
     set_axes(bone);
     bone->origin = to;
     const float middle[3] = {centre.x, centre.y, centre.z};
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         bone->origin = lanes3_sub(bone->origin, lanes3_scale(bone->axes[axis], mean[axis] + middle[axis]));
 }
 
 /* Adds a bone's part of the skinned points to the residuals. */
-static void add_bone(const BoneSolver *solver, PointLanes *points, int index, const BoneLanes *bone)
+static void add_bone(const BoneSolver *solver, PointLanes *points, int index, const BoneLanes *restrict bone)
 {
     for (int i = solver->first_members[index]; i < solver->first_members[index + 1]; i++) {
         const BoneMember member = solver->members[i];
@@ -114,6 +156,7 @@ static void improve_bone(const BoneSolver *solver, PointLanes *points, int index
 {
     BoneLanes change = *bone;
     fit_bone(solver, points, index, false, bone);
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         change.axes[axis] = lanes3_sub(bone->axes[axis], change.axes[axis]);
     change.origin = lanes3_sub(bone->origin, change.origin);

@@ -27,6 +27,7 @@ typedef struct BoneMember {
 
 typedef struct BoneSolver {
     int vertex_count, block_count, bone_count, bone_capacity;
+    int block_stride;   /* only every so many blocks take part */
     Float3 *rest;       /* by vertex */
     PointLanes *points; /* [block][vertex] */
     BoneLanes *bones;   /* [block][bone_capacity] */

@@ -21,7 +21,8 @@ static const Option clip_rows[] = {
     OPTION(ExportSettings, cloth, CHOICE,
            "HOW: \"bones\" writes cloth, ropes, jelly and garments as skins on fitted bones",
            .choices = (const char *const[]){"bones", NULL}),
-    OPTION(ExportSettings, bones, INTEGER, "N: the most bones that are fitted to one body; 64 by default", .minimum = 1,
+    OPTION(ExportSettings, bones, INTEGER,
+           "N: the most bones that are fitted to one body; by default 64, or fewer for a small one", .minimum = 1,
            .maximum = MOST_BONES),
 };
 const OptionTable export_clip_options = {OPTION_TABLE(ExportSettings, clip_rows), .defaults = &defaults.settings};

@@ -4,7 +4,7 @@
 #include "bake/frame.h"
 #include "core/convert.h"
 
-enum { USUAL_MORPHS = 64, USUAL_PATCHES = 64, USUAL_BONES = 64 };
+enum { USUAL_MORPHS = 64, USUAL_PATCHES = 64, USUAL_BONES = 64, VERTICES_TO_A_BONE = 6 };
 
 /* Unless asked, clips that are converted or retargeted by a command keep their own keys, and everything else is
  * sampled. */
@@ -27,19 +27,26 @@ typedef struct ExportSettings {
     RootMotion root_motion;
     bool meshes;
     ExportCloth cloth;
-    int bones; /* the most for one body */
+    int bones; /* the most for one body; 0 leaves it to export_most_bones */
 } ExportSettings;
 
 #define EXPORT_DEFAULTS                                                                                                \
     {                                                                                                                  \
         .frames = {INT32_MIN, INT32_MAX}, .morphs = USUAL_MORPHS, .keys = KEYS_UNSET, .meshes = true,                  \
-        .cloth = CLOTH_UNSET, .bones = USUAL_BONES                                                                     \
+        .cloth = CLOTH_UNSET                                                                                           \
     }
 
 /* Whoever lowers `morphs` wants a small file, which patches would undo. */
 static inline int export_patches(const ExportSettings *settings)
 {
     return settings->patches > 0 ? settings->patches : settings->morphs < USUAL_MORPHS ? 1 : USUAL_PATCHES;
+}
+
+/* A bone's keys take as much room as 2.3 vertices' places would, so unless asked, a small mesh has fewer. */
+static inline int export_most_bones(const ExportSettings *settings, int vertex_count)
+{
+    const int usual = int_min(int_max(vertex_count / VERTICES_TO_A_BONE, USUAL_BONES / 2), USUAL_BONES);
+    return settings->bones > 0 ? settings->bones : usual;
 }
 
 static inline ExportSettings export_preferring_own_keys(ExportSettings settings)

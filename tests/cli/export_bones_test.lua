@@ -66,6 +66,23 @@ test.case("a body that moves as a whole takes one bone", function()
   test.near({ errors(b, "c", skeleton.load(folder:path "a.glb"), 5) }, { 0, 0 }, 1e-5)
 end)
 
+test.case("unless `bones` is given, a body has a bone for every six vertices at most, or 32", function()
+  local folder <close> = shell.folder()
+  local script = [[
+    world.wind = { 6, 0, 2 }
+    soft.cloth { name = "a", origin = { 0, 2, 0 }, columns = 15, rows = 16, cell = 0.1, pin = "left" }
+    soft.cloth { name = "b", origin = { 0, 2, 1 }, columns = 10, rows = 12, cell = 0.1, pin = "left" }]]
+  local _ <close> = baked(folder, script, 24)
+  local function counts(options)
+    folder:run("export a.bake -o a.glb --cloth bones 2>&1 " .. options)
+    local skins = glb.parse(folder:read "a.glb").skins
+    return { #skins[1].joints, #skins[2].joints }
+  end
+  local usual, asked = counts "", counts "--bones 50"
+  assert(usual[1] > 32 and usual[1] <= 40 and usual[2] <= 32, table.concat(usual, " "))
+  assert(asked[1] > 40 and asked[2] > 32, table.concat(asked, " "))
+end)
+
 test.case("a rope keeps a joint for each point where `bones` allows, and is otherwise fitted", function()
   local folder <close> = shell.folder()
   local _ <close> =

@@ -9,7 +9,7 @@
 static const float rounding = 8 * FLT_EPSILON;
 
 /* How far the exporters of other programs let a bone's length and scale waver, as a share of them. A file with no
- * meshes is asked for to be small, and would be half such curves. */
+ * meshes, or with cloth as bones, is asked for to be small, and its skeletons would be half such curves. */
 static const float exporter_noise = 2e-5F;
 
 /* A step comes this share of a frame early, so that a reader's rounding of the frame's time cannot miss it. */
@@ -128,7 +128,8 @@ static float still_tolerance(const SceneBuilder *builder, int node, TrackChannel
 {
     const float size = channel == TRACK_POSITION ? reach : channel == TRACK_SCALE ? largest_of_three(first) : 1;
     const ExportNode *own = &builder->scene->nodes[node];
-    if (builder->source->settings->meshes || !own->bone || channel == TRACK_ROTATION)
+    const ExportSettings *settings = builder->source->settings;
+    if ((settings->meshes && settings->cloth != CLOTH_BONES) || !own->bone || channel == TRACK_ROTATION)
         return rounding * size;
     return fmaxf(rounding * size, exporter_noise * largest_of_three(own->rest + channel_starts[channel]));
 }

@@ -5,7 +5,7 @@ bool scene_fit_bones(SceneBuilder *builder, const char *name, BoneFitJob job, do
 {
     Draft *draft = &builder->draft;
     const FrameSource *source = builder->source;
-    job.most_bones = source->settings->bones;
+    job.most_bones = export_most_bones(source->settings, job.vertex_count);
     job.host = source->host;
     if (draft->failed || !draft_check(draft, bone_fit(fit, &job, &draft->scratch, draft->error)))
         return false;

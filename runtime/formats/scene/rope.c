@@ -234,7 +234,8 @@ void scene_add_rope(SceneBuilder *builder, const ObjectTrack *track, int root)
         }
     }
     const ExportSettings *settings = builder->source->settings;
-    if (settings->cloth == CLOTH_BONES && rope.count + 2 * track->torn_count > settings->bones) {
+    const int most_joints = settings->bones > 0 ? settings->bones : USUAL_BONES;
+    if (settings->cloth == CLOTH_BONES && rope.count + 2 * track->torn_count > most_joints) {
         scene_add_body_on_bones(builder, track, root, &rope.tube,
                                 (BoneFitJob){.read_shape = read_tube, .context = &rope});
         return;
