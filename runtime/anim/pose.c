@@ -52,11 +52,27 @@ void pose_extend(Pose *pose, const Rig *rig)
     pose->morph_count = rig->morph_count;
 }
 
-void pose_copy(Pose *pose, const Pose *source)
+void pose_copy_bones(Pose *pose, const Pose *source)
 {
     pose->scaled = source->scaled;
     memmove(pose->blocks, source->blocks, blocks_size(source));
+}
+
+void pose_copy(Pose *pose, const Pose *source)
+{
+    pose_copy_bones(pose, source);
     memmove(pose->morphs, source->morphs, (size_t)source->morph_count * sizeof(float));
+}
+
+void pose_swap_bones(Pose *a, Pose *b)
+{
+    const Pose was = *a;
+    a->blocks = b->blocks;
+    a->block_capacity = b->block_capacity;
+    a->scaled = b->scaled;
+    b->blocks = was.blocks;
+    b->block_capacity = was.block_capacity;
+    b->scaled = was.scaled;
 }
 
 void archive_pose(Archive *archive, Pose *pose)

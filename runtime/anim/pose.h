@@ -33,6 +33,10 @@ void pose_extend_morphs(float *morphs, int known, const Rig *rig);
 
 void pose_copy(Pose *pose, const Pose *source);
 
+/* These leave the morph weights. The second moves no bone in memory. */
+void pose_copy_bones(Pose *pose, const Pose *source);
+void pose_swap_bones(Pose *a, Pose *b);
+
 /* Restoring fills a pose of the same rig. */
 void archive_pose(Archive *archive, Pose *pose);
 

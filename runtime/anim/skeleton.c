@@ -17,12 +17,19 @@ static void invalidate_from(Skeleton *skeleton, int bone)
     skeleton->current_orientations = int_min(skeleton->current_orientations, bone);
 }
 
+/* Its pose, for a caller that changes the bones. */
+static Pose *edit_pose(Skeleton *skeleton)
+{
+    skeleton_settle_past(skeleton);
+    return &skeleton->pose;
+}
+
 /* Makes room for more bones and morph targets than the rig has. */
 static bool reserve(Skeleton *skeleton, int more_bones, int more_morphs, Error *error)
 {
     const int bone_count = skeleton->rig->bone_count + more_bones;
     const int morph_count = skeleton->rig->morph_count + more_morphs;
-    if (!pose_reserve(&skeleton->pose, bone_count, morph_count, error) ||
+    if (!pose_reserve(edit_pose(skeleton), bone_count, morph_count, error) ||
         !pose_sampler_reserve(&skeleton->sampler, morph_count, error))
         return false;
     if (bone_count <= skeleton->matrix_capacity)
@@ -92,6 +99,8 @@ void skeleton_free(Skeleton *skeleton)
         return;
     rig_release(skeleton->rig);
     pose_free(&skeleton->pose);
+    pose_free(&skeleton->past[0]);
+    pose_free(&skeleton->past[1]);
     pose_sampler_free(&skeleton->sampler);
     free(skeleton->matrices);
     free(skeleton->orientations);
@@ -103,7 +112,7 @@ void skeleton_free(Skeleton *skeleton)
 void archive_skeleton_state(Archive *archive, Skeleton *skeleton)
 {
     ARCHIVE(archive, skeleton->placement);
-    archive_pose(archive, &skeleton->pose);
+    archive_pose(archive, edit_pose(skeleton));
     ARCHIVE(archive, skeleton->ik.refused);
     ARCHIVE(archive, skeleton->ik.stretched);
     ARCHIVE(archive, skeleton->ik.limits_size);
@@ -202,7 +211,7 @@ const Pose *skeleton_pose(const Skeleton *skeleton)
 
 void skeleton_assign_pose(Skeleton *skeleton, const Pose *pose)
 {
-    pose_copy(&skeleton->pose, pose);
+    pose_copy(edit_pose(skeleton), pose);
     invalidate_from(skeleton, 0);
 }
 
@@ -213,13 +222,13 @@ Trs skeleton_local(const Skeleton *skeleton, int bone)
 
 void skeleton_set_local(Skeleton *skeleton, int bone, Trs local)
 {
-    pose_set_local(&skeleton->pose, bone, local);
+    pose_set_local(edit_pose(skeleton), bone, local);
     invalidate_from(skeleton, bone);
 }
 
 void skeleton_rest(Skeleton *skeleton)
 {
-    pose_rest(&skeleton->pose, &skeleton->sampler);
+    pose_rest(edit_pose(skeleton), &skeleton->sampler);
     invalidate_from(skeleton, 0);
 }
 
@@ -241,7 +250,7 @@ void skeleton_get_pose(const Skeleton *skeleton, float *floats)
 
 void skeleton_set_pose(Skeleton *skeleton, const float *floats)
 {
-    pose_from_floats(&skeleton->pose, floats);
+    pose_from_floats(edit_pose(skeleton), floats);
     invalidate_from(skeleton, 0);
 }
 
@@ -274,9 +283,15 @@ LANES_INLINE void prefetch_pose(const Skeleton *skeleton)
 
 bool skeleton_mix(Skeleton *skeleton, const ClipSample *samples, int count, Error *error)
 {
+    if (skeleton->owes_past)
+        pose_swap_bones(&skeleton->pose, &skeleton->past[0]);
     prefetch_pose(skeleton);
-    if (!pose_mix(&skeleton->pose, &skeleton->sampler, samples, count, error))
+    if (!pose_mix(&skeleton->pose, &skeleton->sampler, samples, count, error)) {
+        if (skeleton->owes_past)
+            pose_swap_bones(&skeleton->pose, &skeleton->past[0]);
         return false;
+    }
+    skeleton->owes_past = false;
     /* Not with the pose, since only so many misses can be under way. */
     for (int bone = 0; bone < skeleton->pose.bone_count; bone += LANE_COUNT)
         prefetch(skeleton->matrices + bone, LANE_COUNT * sizeof(BoneMatrix));
@@ -291,7 +306,7 @@ bool skeleton_apply(Skeleton *skeleton, Clip *clip, double time, Error *error)
 
 bool skeleton_layer(Skeleton *skeleton, const ClipSample *sample, const float *mask, bool additive, Error *error)
 {
-    if (!pose_layer(&skeleton->pose, &skeleton->sampler, sample, mask, additive, error))
+    if (!pose_layer(edit_pose(skeleton), &skeleton->sampler, sample, mask, additive, error))
         return false;
     invalidate_from(skeleton, 0);
     return true;

@@ -1,43 +1,35 @@
 #include "objects/pose_history.h"
 
+#include "anim/skeleton_past.h"
+
 enum { FEWEST_HUMAN_BONES = 9 };
 
-static bool fits(const PoseHistory *history, const Skeleton *skeleton)
+bool pose_history_add(PoseHistory *history, Skeleton *skeleton, double seconds, Error *error)
 {
-    const Pose *pose = skeleton_pose(skeleton);
-    return history->poses[1].bone_count == pose->bone_count && history->poses[1].morph_count == pose->morph_count;
-}
-
-static bool make_room(PoseHistory *history, const Skeleton *skeleton, Error *error)
-{
-    pose_history_free(history);
-    return pose_init(&history->poses[0], skeleton_rig(skeleton), error) &&
-           pose_init(&history->poses[1], skeleton_rig(skeleton), error);
-}
-
-bool pose_history_add(PoseHistory *history, const Skeleton *skeleton, double seconds, Error *error)
-{
-    if (skeleton_rig(skeleton)->bone_count < FEWEST_HUMAN_BONES)
+    if (skeleton_pose(skeleton)->bone_count < FEWEST_HUMAN_BONES)
         return true;
-    if (!fits(history, skeleton) && !make_room(history, skeleton, error))
-        return false;
-    history->newest ^= 1;
+    if (!skeleton_past_fits(skeleton)) {
+        history->count = 0;
+        if (!skeleton_past_reset(skeleton, error))
+            return false;
+    }
     history->count = seconds > 0 ? int_min(history->count + 1, 2) : 1;
     history->seconds = seconds;
-    history->placements[history->newest] = skeleton_placement(skeleton);
-    pose_copy(&history->poses[history->newest], skeleton_pose(skeleton));
+    history->placements[1] = history->placements[0];
+    history->placements[0] = skeleton_placement(skeleton);
+    skeleton_past_add(skeleton);
     return true;
 }
 
 bool pose_history_is_full(const PoseHistory *history, const Skeleton *skeleton)
 {
-    return history->count == 2 && fits(history, skeleton);
+    return history->count == 2 && skeleton_past_fits(skeleton);
 }
 
-void pose_history_recall(const PoseHistory *history, int age, Skeleton *skeleton)
+void pose_history_recall(const PoseHistory *history, Skeleton *skeleton, int age, Skeleton *other)
 {
-    skeleton_assign_pose(skeleton, &history->poses[history->newest ^ age]);
-    skeleton_place(skeleton, history->placements[history->newest ^ age]);
+    skeleton_assign_pose(other, skeleton_past(skeleton, age));
+    skeleton_place(other, history->placements[age]);
 }
 
 void pose_history_carry(PoseHistory *history, Quat turn, Vec3 shift)
@@ -48,28 +40,21 @@ void pose_history_carry(PoseHistory *history, Quat turn, Vec3 shift)
     }
 }
 
-void archive_pose_history(Archive *archive, PoseHistory *history, const Skeleton *skeleton)
+void archive_pose_history(Archive *archive, PoseHistory *history, Skeleton *skeleton)
 {
     Error error;
-    int count = history->count > 0 && fits(history, skeleton) ? history->count : 0;
+    int count = history->count > 0 && skeleton && skeleton_past_fits(skeleton) ? history->count : 0;
     ARCHIVE(archive, count);
     if (count == 0 || archive->failed)
         return;
-    if (archive_is_restoring(archive) && !make_room(history, skeleton, &error)) {
+    if (archive_is_restoring(archive) && !skeleton_past_reset(skeleton, &error)) {
         archive->failed = true;
         return;
     }
     history->count = count;
     ARCHIVE(archive, history->seconds);
     for (int age = 0; age < count; age++) {
-        ARCHIVE(archive, history->placements[history->newest ^ age]);
-        archive_pose(archive, &history->poses[history->newest ^ age]);
+        ARCHIVE(archive, history->placements[age]);
+        archive_pose(archive, skeleton_past(skeleton, age));
     }
-}
-
-void pose_history_free(PoseHistory *history)
-{
-    pose_free(&history->poses[0]);
-    pose_free(&history->poses[1]);
-    *history = (PoseHistory){0};
 }

@@ -91,8 +91,8 @@ static bool take_velocity(RagdollObject *self, const SkeletonObject *skeleton, E
     Skeleton *earlier = skeleton_new(skeleton_rig(skeleton->posed), self->object.stage->host, error);
     if (!earlier)
         return false;
-    pose_history_recall(&skeleton->history, 1, earlier);
-    pose_history_recall(&skeleton->history, 0, self->ragdoll.result);
+    pose_history_recall(&skeleton->history, skeleton->posed, 1, earlier);
+    pose_history_recall(&skeleton->history, skeleton->posed, 0, self->ragdoll.result);
     ragdoll_set_motion(&self->ragdoll, earlier, self->ragdoll.result, skeleton->history.seconds);
     skeleton_free(earlier);
     return ragdoll_pose(&self->ragdoll, skeleton->posed, self->object.stage->host, error);

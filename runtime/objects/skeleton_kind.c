@@ -156,7 +156,6 @@ static void destroy(Object *object)
     free(self->file);
     free(self->removed_parts);
     free(self->movers);
-    pose_history_free(&self->history);
     patterns_free(&self->collide_except);
     skin_collider_free(&self->skin.collider);
     capsules_free(object);

@@ -3,6 +3,7 @@
 
 #include "anim/pose_table.h"
 #include "anim/skeleton.h"
+#include "anim/skeleton_past.h"
 #include "core/memory.h"
 #include "core/random.h"
 
@@ -205,6 +206,62 @@ START_TEST(scales_come_and_go)
     }
     clip_release(clips[0]);
     clip_release(clips[1]);
+    skeleton_free(skeleton);
+}
+END_TEST
+
+typedef struct PoseFloats {
+    float floats[BONES * TRS_FLOATS];
+} PoseFloats;
+
+static PoseFloats floats_of(const Pose *pose)
+{
+    PoseFloats result;
+    pose_to_floats(pose, result.floats);
+    return result;
+}
+
+static void assert_pose_is(const Pose *pose, const PoseFloats *expected)
+{
+    const PoseFloats actual = floats_of(pose);
+    ck_assert_mem_eq(&actual, expected, sizeof actual);
+}
+
+START_TEST(past_poses_outlast_every_change)
+{
+    generator = random_start(10, 0);
+    Skeleton *skeleton = any_skeleton(BONES);
+    Clip *clip = any_clip(skeleton), *foreign = clip_new("foreign", &error);
+    clip_track(foreign, "wing", &error);
+    ASSERT_OK(skeleton_past_reset(skeleton, &error));
+    PoseFloats past[2] = {floats_of(skeleton_pose(skeleton)), floats_of(skeleton_pose(skeleton))};
+    for (int round = 0; round < 600; round++) {
+        const PoseFloats present = floats_of(skeleton_pose(skeleton));
+        const int action = below(10);
+        if (action == 0) {
+            ASSERT_OK(skeleton_apply(skeleton, clip, between(0, 2), &error));
+        } else if (action == 1) {
+            ASSERT_FAILS(skeleton_apply(skeleton, foreign, 0, &error), "no track of clip");
+            assert_pose_is(skeleton_pose(skeleton), &present);
+        } else if (action == 2) {
+            ASSERT_OK(skeleton_layer(skeleton, &(ClipSample){clip, 1, 0.5}, NULL, false, &error));
+        } else if (action == 3) {
+            skeleton_set_local(skeleton, 0, any_trs());
+        } else if (action == 4) {
+            skeleton_rest(skeleton);
+        } else if (action == 5) {
+            skeleton_set_pose(skeleton, past[1].floats);
+        } else if (action == 6) {
+            assert_pose_is(skeleton_past(skeleton, 0), &past[0]);
+            assert_pose_is(skeleton_past(skeleton, 1), &past[1]);
+        } else {
+            skeleton_past_add(skeleton);
+            past[1] = past[0];
+            past[0] = present;
+        }
+    }
+    clip_release(clip);
+    clip_release(foreign);
     skeleton_free(skeleton);
 }
 END_TEST
@@ -464,6 +521,7 @@ SUITE(pose)
     ADD(slerp_keeps_an_even_pace_at_every_angle);
     ADD(a_blend_is_that_of_each_bone);
     ADD(scales_come_and_go);
+    ADD(past_poses_outlast_every_change);
     ADD(matrices_follow_every_change);
     ADD(orientations_see_through_mirrors);
     ADD(a_clip_that_is_being_edited_gives_the_bits_of_a_finished_one);
