@@ -1,6 +1,7 @@
 /* Forward kinematics: a pose's matrices in model space. */
 #include "anim/pose_kernel.h"
 
+#include "anim/prefetch.h"
 #include "anim/quat_lanes.h"
 
 LANES_INLINE void put_local_rows(LocalRows *local, const PoseBlock *block, Lanes3 s)
@@ -42,6 +43,7 @@ void KERNEL(blocks_to_matrices)(BoneMatrix *matrices, const PoseBlock *pose, con
         LocalRows locals[WINDOW_BONES / LANE_COUNT];
         for (int bone = int_max(window, first); bone < end; bone += LANE_COUNT) {
             const PoseBlock *block = pose + bone / LANE_COUNT;
+            prefetch(matrices + bone, LANE_COUNT * sizeof(BoneMatrix)); /* they arrive while the locals are made */
             LocalRows *local = locals + (bone - window) / LANE_COUNT;
             if (scales)
                 put_local_rows(local, block, lanes3_at(block->rows + POSE_SCALE));

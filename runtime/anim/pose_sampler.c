@@ -149,8 +149,8 @@ bool pose_mix(Pose *pose, PoseSampler *sampler, const ClipSample *samples, int c
         if (samples[i].weight == 0)
             continue;
         const PoseTable *table = i < TABLES_REMEMBERED ? tables[i] : prepare_clip(sampler, &samples[i], &widest, error);
+        const float weight = so_far == 0 ? 1 : (float)(samples[i].weight / (so_far + samples[i].weight));
         so_far += samples[i].weight;
-        const float weight = (float)(samples[i].weight / so_far);
         /* The workspace's scales are stale: they are written only where the blend will read them. */
         work.pose.scaled = pose->scaled || !(weight >= 0 && weight <= 1);
         sample_table(weight == 1 ? pose : &work.pose, sampler, table, &samples[i], work.sampled);

@@ -2,6 +2,7 @@
 #include "anim/skeleton.h"
 
 #include "anim/human_bones.h"
+#include "anim/prefetch.h"
 #include "anim/skeleton_state.h"
 #include "core/memory.h"
 
@@ -261,14 +262,6 @@ void skeleton_copy_pose(Skeleton *skeleton, const Skeleton *source)
     skeleton->placement_matrix = source->placement_matrix;
 }
 
-/* Inlined, since gcc drops the calls of a function that does nothing else. */
-LANES_INLINE void prefetch(const void *start, size_t size)
-{
-#pragma GCC unroll 8
-    for (size_t at = 0; at < size; at += MEMORY_ALIGNMENT)
-        __builtin_prefetch((const char *)start + at);
-}
-
 /* A crowd does not fit the nearer caches, and these runs are too short for the hardware prefetcher. */
 LANES_INLINE void prefetch_pose(const Skeleton *skeleton)
 {
@@ -292,9 +285,6 @@ bool skeleton_mix(Skeleton *skeleton, const ClipSample *samples, int count, Erro
         return false;
     }
     skeleton->owes_past = false;
-    /* Not with the pose, since only so many misses can be under way. */
-    for (int bone = 0; bone < skeleton->pose.bone_count; bone += LANE_COUNT)
-        prefetch(skeleton->matrices + bone, LANE_COUNT * sizeof(BoneMatrix));
     invalidate_from(skeleton, 0);
     return true;
 }
@@ -323,7 +313,7 @@ static const BoneMatrix *current_matrix(Skeleton *skeleton, int bone)
     return bone == NO_BONE ? &bone_matrix_identity : &skeleton->matrices[bone];
 }
 
-static Vec3 placed_column(const Skeleton *skeleton, const BoneMatrix *matrix, int column)
+static inline Vec3 placed_column(const Skeleton *skeleton, const BoneMatrix *matrix, int column)
 {
     return mat4_direction(&skeleton->placement_matrix, bone_matrix_column(matrix, column));
 }
