@@ -101,25 +101,39 @@ static bool encode_extras(FrameEncoder *encoder, const Frame *frame, Buffer *out
            buffer_check(extras, error) && block_write(&encoder->scratch.packer, buffer_bytes(extras), out, error);
 }
 
-static void predict_channels(FrameEncoder *encoder, const Frame *frame)
+typedef struct ChannelShape {
+    size_t count, width; /* in words: of all of it, and of an item */
+} ChannelShape;
+
+static bool note_shapes(FrameEncoder *encoder, const Frame *frame, Error *error)
+{
+    buffer_clear(&encoder->shapes);
+    for (int i = 0; i < frame->channel_count; i++) {
+        const ChannelShape shape = {channel_size(&frame->channels[i]) / WORD, item_words(&frame->channels[i])};
+        buffer_write(&encoder->shapes, &shape, sizeof shape);
+    }
+    return buffer_check(&encoder->shapes, error);
+}
+
+static void predict_channels(FrameEncoder *encoder)
 {
     CodecScratch *scratch = &encoder->scratch;
+    const ChannelShape *shapes = (const ChannelShape *)(const void *)encoder->shapes.data;
     size_t offset = 0;
-    for (int i = 0; i < frame->channel_count; i++) {
-        const size_t count = channel_size(&frame->channels[i]) / WORD;
+    for (size_t i = 0; i < scratch->predictors.size; i++) {
         scratch->predictors.data[i] = 0;
-        if (count == 0)
+        if (shapes[i].count == 0)
             continue;
         const Words words = {
             .now = words_of(&encoder->values) + offset,
             .before = encoder->since_key > 0 ? words_of(&encoder->last_values) + offset : NULL,
-            .count = count,
-            .width = item_words(&frame->channels[i]),
+            .count = shapes[i].count,
+            .width = shapes[i].width,
         };
         const int predictor = residual_choose(&words);
         residual_encode(&words, predictor, words_of(&scratch->residuals) + offset, words_of(&encoder->spare));
         scratch->predictors.data[i] = (uint8_t)predictor;
-        offset += count;
+        offset += words.count;
     }
 }
 
@@ -130,18 +144,18 @@ static Bytes plane_of(const FrameEncoder *encoder, int plane)
     return (Bytes){size > 0 ? encoder->spare.data + (size_t)plane * size : NULL, size};
 }
 
-static void fill_planes(FrameEncoder *encoder, const Frame *frame)
+static void fill_planes(FrameEncoder *encoder)
 {
     uint8_t *planes[PLANE_COUNT];
     for (int plane = 0; plane < PLANE_COUNT; plane++)
         planes[plane] = (uint8_t *)plane_of(encoder, plane).data;
-    predict_channels(encoder, frame);
+    predict_channels(encoder);
     residual_split(words_of(&encoder->scratch.residuals), encoder->values.size / WORD, planes);
 }
 
 /* Gives the same bytes as doing it all in turn. The lowest plane is last, since it is mostly noise, which the
  * compressor soon skips. */
-static bool encode_values_together(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *hash, Error *error)
+static bool encode_values_together(FrameEncoder *encoder, Buffer *out, Hash *hash, Error *error)
 {
     Buffer *blocks = encoder->scratch.planes;
     Error errors[PLANE_COUNT];
@@ -156,7 +170,7 @@ static bool encode_values_together(FrameEncoder *encoder, const Frame *frame, Bu
         }
 #pragma omp single nowait
         {
-            fill_planes(encoder, frame);
+            fill_planes(encoder);
             for (int turn = 1; turn <= PLANE_COUNT; turn++) {
                 const int plane = turn % PLANE_COUNT;
                 buffer_clear(&blocks[plane]);
@@ -179,17 +193,17 @@ static bool encode_values_together(FrameEncoder *encoder, const Frame *frame, Bu
 }
 
 /* `hash` gets that of the values. */
-static bool encode_values(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *hash, Error *error)
+static bool encode_values(FrameEncoder *encoder, Buffer *out, Hash *hash, Error *error)
 {
     CodecScratch *scratch = &encoder->scratch;
     const size_t size = encoder->values.size;
-    if (!resize(&scratch->predictors, (size_t)frame->channel_count, error) ||
+    if (!resize(&scratch->predictors, encoder->shapes.size / sizeof(ChannelShape), error) ||
         !resize(&scratch->residuals, size, error) || !resize(&encoder->spare, size, error))
         return false;
     if (encoder->threads > 1 && size / WORD >= LEAST_SHARED_PLANE)
-        return encode_values_together(encoder, frame, out, hash, error);
+        return encode_values_together(encoder, out, hash, error);
     *hash = hash_bytes(encoder->values.data, size);
-    fill_planes(encoder, frame);
+    fill_planes(encoder);
     if (!block_write(&scratch->packer, buffer_bytes(&scratch->predictors), out, error))
         return false;
     for (int plane = 0; plane < PLANE_COUNT; plane++)
@@ -198,7 +212,7 @@ static bool encode_values(FrameEncoder *encoder, const Frame *frame, Buffer *out
     return true;
 }
 
-bool frame_encode(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *digest, Error *error)
+bool frame_encoder_take(FrameEncoder *encoder, const Frame *frame, Error *error)
 {
     const Hash last_layout = encoder->layout_hash;
     encoder->layout_hash = (Hash){0};
@@ -213,14 +227,27 @@ bool frame_encode(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *
     const Buffer older = encoder->last_values;
     encoder->last_values = encoder->values;
     encoder->values = older;
+    encoder->number = frame->number;
+    encoder->time = frame->time;
+    encoder->taken_layout = layout;
+    buffer_clear(&encoder->extras);
+    return frame_validate_values(frame, error) && gather_values(frame, &encoder->values, error) &&
+           note_shapes(encoder, frame, error) && encode_extras(encoder, frame, &encoder->extras, error);
+}
+
+bool frame_encoder_finish(FrameEncoder *encoder, Buffer *out, Hash *digest, Error *error)
+{
+    const Hash layout = encoder->taken_layout;
     buffer_write_u8(out, (uint8_t)encoder->since_key);
-    buffer_write_f64(out, frame->time);
+    buffer_write_f64(out, encoder->time);
     buffer_write(out, &layout, sizeof layout);
     Hash values;
-    if (!frame_validate_values(frame, error) || !gather_values(frame, &encoder->values, error) ||
-        !encode_values(encoder, frame, out, &values, error) || !encode_extras(encoder, frame, out, error))
+    if (!encode_values(encoder, out, &values, error))
         return false;
-    *digest = digest_of(frame->number, frame->time, layout, values);
+    buffer_write(out, encoder->extras.data, encoder->extras.size);
+    if (!buffer_check(out, error))
+        return false;
+    *digest = digest_of(encoder->number, encoder->time, layout, values);
     encoder->layout_hash = layout;
     return true;
 }
@@ -231,6 +258,8 @@ void frame_encoder_free(FrameEncoder *encoder)
     buffer_free(&encoder->values);
     buffer_free(&encoder->last_values);
     buffer_free(&encoder->spare);
+    buffer_free(&encoder->shapes);
+    buffer_free(&encoder->extras);
     for (int plane = 0; plane < PLANE_COUNT; plane++)
         packer_free(&encoder->plane_packers[plane]);
     free_scratch(&encoder->scratch);

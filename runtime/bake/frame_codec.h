@@ -29,12 +29,19 @@ typedef struct FrameEncoder {
     Hash layout_hash; /* of the last frame; zero where the next must be a key frame */
     int since_key;
     Buffer layout, values, last_values, spare;
+    /* The rest of the frame that was taken. */
+    int number;
+    double time;
+    Hash taken_layout;
+    Buffer shapes, extras;
     Packer plane_packers[PLANE_COUNT];
     CodecScratch scratch;
 } FrameEncoder;
 
-/* Appends the frame to `out`, and puts its assets in the store. After a failure the next frame is a key frame. */
-bool frame_encode(FrameEncoder *encoder, const Frame *frame, Buffer *out, Hash *digest, Error *error);
+/* Copies what it needs of the frame, and puts its assets in the store. Finishing, which is most of the work, appends it
+ * to `out`. After a failure of either, the next frame is a key frame. */
+bool frame_encoder_take(FrameEncoder *encoder, const Frame *frame, Error *error);
+bool frame_encoder_finish(FrameEncoder *encoder, Buffer *out, Hash *digest, Error *error);
 void frame_encoder_free(FrameEncoder *encoder);
 
 /* Zero one and set the store of its assets. */

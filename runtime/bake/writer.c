@@ -1,10 +1,12 @@
-/* Frames are encoded and written between steps. A thread that did so meanwhile would take a core from the solver's
- * threads, which wait for one another many times in a step. */
+/* A frame is compressed and written in the background where a script is about to leave the other cores idle for long
+ * enough. Otherwise all threads do that between steps, since one that did so meanwhile would take a core from the
+ * solver's, which wait for one another many times in a step. */
 #include "bake/writer.h"
 
 #include "bake/file_lock.h"
 #include "bake/frame_codec.h"
 #include "bake/store.h"
+#include "core/background.h"
 #include "core/memory.h"
 
 #include <fcntl.h>
@@ -19,12 +21,17 @@ enum {
     WRITEBACK_BYTES = 1 << 23, /* the disk is set to work this often, so that little is left to wait for */
     DURABLE_AFTER_SECONDS = 5, /* a shorter run has too little to lose to be worth waiting for the disk */
     CHECKPOINTS_KEPT = 2,
+    LEAST_BACKGROUND_BYTES = 32768, /* of a frame's values: fewer are stored before another thread has woken */
 };
+
+/* For each byte of a frame's values: with less idle time than this, most of its storing would fall in the solver's. */
+#define LEAST_IDLE_SECONDS 2e-9
 
 /* The last frame added. It goes into the store while the next is compressed, or before a commit. */
 typedef struct WaitingRow {
     Buffer row; /* empty once it has gone */
     bool failed;
+    bool is_unreported; /* it failed in the background */
     Error error;
 } WaitingRow;
 
@@ -41,6 +48,10 @@ struct BakeWriter {
     FrameEncoder encoder;
     Buffer row;
     WaitingRow waiting;
+    /* NULL until it is wanted. While it has a job, it alone uses the store and the fields above, so whatever else does
+     * waits for it first. */
+    Background *background;
+    double idle_seconds;
     Arena arena;
 };
 
@@ -69,6 +80,7 @@ BakeWriter *bake_writer_open(const char *path, const Host *host, Error *error)
 
 static void close_partial(BakeWriter *writer)
 {
+    background_wait(writer->background);
     frame_encoder_free(&writer->encoder);
     buffer_free(&writer->waiting.row);
     writer->waiting = (WaitingRow){0};
@@ -116,7 +128,6 @@ static bool open_partial(BakeWriter *writer, Error *error)
         return false;
     writer->file = open(writer->lock.partial, O_RDONLY | O_CLOEXEC);
     writer->encoder.store = store_assets(writer->store);
-    writer->encoder.threads = writer->host->cpu.threads;
     writer->encoder.meanwhile = put_waiting_row;
     writer->encoder.context = writer;
     return true;
@@ -193,32 +204,77 @@ static bool create_partial(BakeWriter *writer, const Frame *first, Error *error)
 /* `frame` is the one about to be added, or NULL. */
 static bool get_ready(BakeWriter *writer, const Frame *frame, Error *error)
 {
+    background_wait(writer->background);
     if (!writer->is_started)
         return error_set(error, "it has not been started");
+    if (writer->waiting.is_unreported) {
+        writer->waiting.is_unreported = false;
+        return catch_up(writer, error);
+    }
     return (writer->store || create_partial(writer, frame, error)) && begin(writer, error);
 }
 
-static bool add_frame(BakeWriter *writer, const Frame *frame, Error *error)
+/* Of the frame that the encoder has taken. Its row is left waiting. */
+static bool finish_frame(BakeWriter *writer, Error *error)
 {
     Buffer *row = &writer->row;
+    const int number = writer->encoder.number;
     Hash digest;
-    if (frame->number != writer->info.frame_end + 1)
-        return error_set(error, "frame %d does not follow frame %d", frame->number, writer->info.frame_end);
     store_start_row(row);
-    if (!frame_encode(&writer->encoder, frame, row, &digest, error) || !catch_up(writer, error))
+    if (!frame_encoder_finish(&writer->encoder, row, &digest, error) || !catch_up(writer, error))
         return false;
     const Buffer encoded = *row;
     *row = writer->waiting.row;
     writer->waiting.row = encoded;
     store_start_row(row);
     buffer_write(row, &(FrameHashes){digest, writer->encoder.layout_hash}, sizeof(FrameHashes));
-    if (!store_put(writer->store, TABLE_DIGESTS, frame->number, row, error)) {
+    if (!store_put(writer->store, TABLE_DIGESTS, number, row, error)) {
         buffer_clear(&writer->waiting.row);
         return false;
     }
-    writer->info.frame_end = frame->number;
+    writer->info.frame_end = number;
     writer->info.digest = hash_chain(writer->info.digest, digest);
     return true;
+}
+
+static void finish_in_background(void *context)
+{
+    BakeWriter *writer = context;
+    WaitingRow *waiting = &writer->waiting;
+    Error error;
+    if (finish_frame(writer, &error)) {
+        put_waiting_row(writer);
+    } else {
+        buffer_clear(&waiting->row);
+        waiting->failed = true;
+        waiting->error = error;
+    }
+    waiting->is_unreported = waiting->failed;
+}
+
+static bool has_background(BakeWriter *writer)
+{
+    const size_t size = writer->encoder.values.size;
+    const bool pays = size >= LEAST_BACKGROUND_BYTES && writer->idle_seconds >= LEAST_IDLE_SECONDS * (double)size;
+    return writer->host->cpu.threads > 1 && pays && (writer->background || (writer->background = background_new()));
+}
+
+static bool add_frame(BakeWriter *writer, const Frame *frame, Error *error)
+{
+    if (frame->number != writer->info.frame_end + 1)
+        return error_set(error, "frame %d does not follow frame %d", frame->number, writer->info.frame_end);
+    if (!frame_encoder_take(&writer->encoder, frame, error))
+        return false;
+    const bool in_background = has_background(writer);
+    writer->encoder.threads = in_background ? 1 : writer->host->cpu.threads;
+    if (in_background)
+        background_start(writer->background, finish_in_background, writer);
+    return in_background || finish_frame(writer, error);
+}
+
+void bake_writer_expect_idle(BakeWriter *writer, double seconds)
+{
+    writer->idle_seconds = seconds;
 }
 
 bool bake_writer_add(BakeWriter *writer, const Frame *frame, Error *error)
@@ -269,6 +325,7 @@ void bake_writer_close(BakeWriter *writer)
     close_partial(writer);
     if (is_empty)
         file_lock_discard_partial(&writer->lock, &ignored);
+    background_free(writer->background);
     file_lock_release(&writer->lock);
     buffer_free(&writer->row);
     arena_free(&writer->arena);

@@ -16,7 +16,10 @@ BakeWriter *bake_writer_open(const char *path, const Host *host, Error *error);
 bool bake_writer_start(BakeWriter *writer, const BakeHeader *header, Error *error);
 bool bake_writer_continue(BakeWriter *writer, bool from_partial, int last_frame, Error *error);
 
-/* The frame after the last one. The caller may refill it at once. */
+/* For about how long the caller will use one thread only, after each frame that it adds from now on. */
+void bake_writer_expect_idle(BakeWriter *writer, double seconds);
+
+/* The frame after the last one. The caller may refill it at once. A failure to store it may come from the next call. */
 bool bake_writer_add(BakeWriter *writer, const Frame *frame, Error *error);
 
 /* Makes all frames so far survive a kill, together with the engine's records: what the run has read, and its state

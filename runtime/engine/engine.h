@@ -71,8 +71,10 @@ struct Engine {
     bool read_frame_end, read_motion_blur; /* by a script, whose frames may then depend on them */
 
     Phase phase;
-    bool world_advanced; /* in this step, by world.step */
-    double stop_due;     /* on the clock: when a frame that was asked to stop is broken off; or 0 */
+    bool world_advanced;    /* in this step, by world.step */
+    double stop_due;        /* on the clock: when a frame that was asked to stop is broken off; or 0 */
+    double computing_since; /* on the clock, until the frame's world first advances; then 0 */
+    double script_seconds;  /* how long that took */
     Random random;
     Records records;
     Frame frame;

@@ -67,6 +67,8 @@ static bool check_frame(Recording *recording, const Frame *frame, Error *error)
 static bool save_frame(void *context, const Frame *frame, Error *error)
 {
     Recording *recording = context;
+    if (!recording->checked)
+        bake_writer_expect_idle(recording->writer, recording->engine->script_seconds);
     if (!(recording->checked ? check_frame(recording, frame, error) : bake_writer_add(recording->writer, frame, error)))
         return false;
     recording->next_frame++;

@@ -71,6 +71,9 @@ static bool advance_world(Engine *engine, Error *error)
 {
     Stage *stage = &engine->stage;
     engine->world_advanced = true;
+    if (engine->computing_since > 0)
+        engine->script_seconds = clock_seconds() - engine->computing_since;
+    engine->computing_since = 0;
     if (engine->timeline.started)
         return stage_advance(stage, fabs(timeline_delta_time(&engine->timeline)), error);
     return stage_advance(stage, 0, error) &&
@@ -128,6 +131,7 @@ static bool compute_subframe(Engine *engine, int subframe, Error *error)
 static bool compute_frame(Engine *engine, Error *error)
 {
     Timeline *timeline = &engine->timeline;
+    engine->computing_since = clock_seconds();
     if (timeline->started)
         timeline->frame_subframes = timeline->subframes;
     for (int subframe = 1; subframe <= timeline->frame_subframes; subframe++)

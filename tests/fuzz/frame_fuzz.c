@@ -52,7 +52,7 @@ static void use_frame(const Frame *frame, FrameEncoder *encoder)
     }
     for (int i = 1; i < frame->object_count; i++)
         object_mismatch(&frame->objects[i - 1], &frame->objects[i], 0);
-    if (!frame_encode(encoder, frame, &bytes, &digest, &error))
+    if (!frame_encoder_take(encoder, frame, &error) || !frame_encoder_finish(encoder, &bytes, &digest, &error))
         abort();
     buffer_free(&bytes);
 }

@@ -238,6 +238,45 @@ START_TEST(a_partial_is_readable_after_a_kill_at_any_moment)
     assert_files_beside(path, 0);
 }
 
+/* Of two threads, and told that it has a second to spare after each frame. */
+static BakeWriter *background_writer(const char *path)
+{
+    static const Host two_threads = {.cpu.threads = 2};
+    Error error;
+    BakeWriter *writer = bake_writer_open(path, &two_threads, &error);
+    ASSERT_OK(writer && bake_writer_start(writer, &(BakeHeader){.name = "sample", .fps = SAMPLE_FPS}, &error));
+    bake_writer_expect_idle(writer, 1);
+    return writer;
+}
+
+static void add_ramp(Frame *frame)
+{
+    enum { WORDS = 10000 };
+    Error error;
+    int32_t *words = frame_add_channel(frame, "ramp", NULL, CHANNEL_INT32, WORDS, 1, &error);
+    for (int i = 0; i < WORDS; i++)
+        words[i] = i * frame->number;
+}
+
+START_TEST(frames_stored_in_the_background_are_the_same)
+{
+    Error error;
+    char path[SAMPLE_PATH_SIZE];
+    const Hash digest = write_sample(sample_path(path, "a.bake"), 0, 24, add_ramp);
+    BakeWriter *writer = background_writer(sample_path(path, "b.bake"));
+    Frame frame = {0};
+    for (int number = 0; number <= 24; number++) {
+        sample_frame(&frame, number);
+        add_ramp(&frame);
+        bake_writer_expect_idle(writer, number % 5 != 0);
+        ASSERT_OK(bake_writer_add(writer, &frame, &error));
+        frame_clear(&frame);
+    }
+    frame_free(&frame);
+    ck_assert(hash_equal(finish_sample(writer), digest));
+    assert_whole(path, digest);
+}
+
 START_TEST(a_failed_write_keeps_what_was_committed)
 {
     Error error;
@@ -247,7 +286,7 @@ START_TEST(a_failed_write_keeps_what_was_committed)
     getrlimit(RLIMIT_FSIZE, &before);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){6000000, before.rlim_max});
-    BakeWriter *writer = sample_writer(path, 0);
+    BakeWriter *writer = _i == 0 ? sample_writer(path, 0) : background_writer(path);
     write_without_end(writer, 0, &error);
     setrlimit(RLIMIT_FSIZE, &before);
     ASSERT_FAILS(false, "a.bake: cannot write the bake: File too large");
@@ -355,7 +394,8 @@ SUITE(bake_store)
     ADD(only_a_bake_is_ever_replaced);
     ADD(one_run_at_a_time_and_an_empty_one_leaves_nothing);
     ADD(a_partial_is_readable_after_a_kill_at_any_moment);
-    ADD(a_failed_write_keeps_what_was_committed);
+    ADD(frames_stored_in_the_background_are_the_same);
+    tcase_add_loop_test(tests, a_failed_write_keeps_what_was_committed, 0, 2);
     ADD(an_edited_database_is_refused);
     ADD(damage_is_reported_or_harmless);
 }

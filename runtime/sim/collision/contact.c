@@ -4,6 +4,8 @@
 #include "core/memory.h"
 #include "sim/tolerances.h"
 
+enum { MOST_INSERTED = 64 };
+
 bool contacts_check(Contacts *contacts, Error *error)
 {
     const bool lacked = contacts->lacks_memory;
@@ -100,6 +102,22 @@ static int compare_indexes(const void *a, const void *b)
     return *(const int *)a - *(const int *)b;
 }
 
+/* Most bodies have a few dozen, for which qsort's calls would cost more than finding them. */
+static void sort_indexes(int *indexes, int count)
+{
+    if (count > MOST_INSERTED) {
+        qsort(indexes, (size_t)count, sizeof *indexes, compare_indexes);
+        return;
+    }
+    for (int i = 1; i < count; i++) {
+        const int index = indexes[i];
+        int at = i;
+        for (; at > 0 && indexes[at - 1] > index; at--)
+            indexes[at] = indexes[at - 1];
+        indexes[at] = index;
+    }
+}
+
 static bool reserve_blocks(Contacts *contacts)
 {
     if (lanes_needed(contacts->near_count) <= contacts->block_capacity)
@@ -127,8 +145,7 @@ void contacts_select(Contacts *contacts, const float low[3], const float high[3]
         contacts->lacks_memory = true;
         contacts->near_count = 0;
     }
-    if (contacts->near_count > 1)
-        qsort(contacts->near, (size_t)contacts->near_count, sizeof *contacts->near, compare_indexes);
+    sort_indexes(contacts->near, contacts->near_count);
     for (int i = 0; i < contacts->near_count; i++) {
         ColliderBlock *block = &contacts->blocks[i / LANE_COUNT];
         if (i % LANE_COUNT == 0)
