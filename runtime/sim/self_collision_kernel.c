@@ -45,9 +45,8 @@ LANES_INLINE Lanes squared_distances(const Lanes3 *one, int lane, Lanes3 others)
     return lanes3_dot(apart, apart);
 }
 
-static bool pair_clusters(void *context, int a_leaf, int b_leaf, const MovingAabb *bounds)
+static bool pair_clusters(void *context, int a_leaf, int b_leaf)
 {
-    (void)bounds;
     const Search *search = context;
     SelfCollision *collision = search->collision;
     const Cluster *a = &collision->clusters[a_leaf], *b = &collision->clusters[b_leaf];

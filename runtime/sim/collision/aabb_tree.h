@@ -53,7 +53,7 @@ static inline AabbBranch aabb_branch_half(AabbBranch branch, bool second)
 
 typedef void (*LeafFitter)(void *context, int leaf, MovingAabb *bounds);
 typedef void (*LeafVisitor)(void *context, int leaf);
-typedef bool (*LeafPairVisitor)(void *context, int a, int b, const MovingAabb *b_bounds); /* false ends the search */
+typedef bool (*LeafPairVisitor)(void *context, int a, int b); /* false ends the search */
 
 /* Fits the leaves from `first` up to `end`, and the nodes above them. */
 KERNEL_DECLARE(void, aabb_tree_refit, (AabbTree * tree, int first, int end, LeafFitter fit, void *context));
@@ -72,11 +72,17 @@ typedef struct AabbWindow {
     float start, length; /* as shares of its span */
 } AabbWindow;
 
+typedef struct BranchPair {
+    AabbBranch a, b;
+} BranchPair;
+
+typedef bool (*LeafListVisitor)(void *context, const BranchPair *leaves, int count); /* false ends the search */
+
 /* Each leaf under a branch of `a` with each leaf of `b` that it meets. Where they are one tree, only those of `b` that
  * are no earlier. */
 KERNEL_DECLARE(void, aabb_tree_pairs,
                (const AabbTree *a, AabbBranch branch, const AabbTree *b, const AabbWindow *window,
-                LeafPairVisitor visit, void *context));
+                LeafListVisitor visit, void *context));
 
 /* The leaves that a ray meets at the end of their time. A visit may shorten `*distance`. */
 void aabb_tree_cast(const AabbTree *tree, Vec3 origin, Vec3 direction, const double *distance, LeafVisitor visit,

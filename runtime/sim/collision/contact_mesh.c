@@ -53,7 +53,7 @@ static bool list_corners(Builder *builder, Error *error)
     for (ContactFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
         for (int i = 0; i < corner_count(face); i++)
             if (first[face->corners[i] + 2]++ == 0)
-                face->owned_corners |= 1U << i;
+                face->owned |= OWNS_CORNER << i;
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++)
         first[vertex + 2] += first[vertex + 1];
     for (int index = 0; index < mesh->face_count; index++) {
@@ -89,7 +89,7 @@ static void join_face(ContactMesh *mesh, int index, int vertex, int32_t *edge_to
             continue;
         bool is_new;
         face->edges[i] = find_edge(mesh, edge_to, vertex, int_max(from, to), &is_new);
-        face->owned_edges |= is_new ? 1U << i : 0;
+        face->owned |= is_new ? OWNS_EDGE << i : 0;
         balances[face->edges[i]] += from < to ? 1 : -1;
         ContactEdge *edge = &mesh->edges[face->edges[i]];
         const int side = edge->faces[0] != NO_FEATURE;

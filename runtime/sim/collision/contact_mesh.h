@@ -22,11 +22,13 @@ typedef struct ContactEdge {
     int32_t wings[2]; /* their third corners */
 } ContactEdge;
 
+enum { OWNS_CORNER = 1, OWNS_EDGE = 8 };
+
 typedef struct ContactFace {
-    int32_t corners[3];
-    int32_t edges[3];                   /* edge i lies opposite corner i; or NO_FEATURE */
-    uint8_t owned_corners, owned_edges; /* a bit for each */
-    uint8_t part;                       /* of a skin: which of the rig's it is in, up to LAST_PART_BIT */
+    _Alignas(16) int32_t corners[3];
+    int32_t owned;    /* these two, shifted by the number of each corner and edge that it owns */
+    int32_t edges[3]; /* edge i lies opposite corner i; or NO_FEATURE */
+    int32_t part;     /* of a skin: which of the rig's it is in, up to LAST_PART_BIT */
 } ContactFace;
 
 /* The other two corners of a face at a vertex, in the face's own order. */

@@ -1,31 +1,7 @@
 /* Vertex against face, edge against edge, and edge through face; see narrow_phase.h. */
-#include "core/lanes_shuffle.h"
 #include "sim/collision/closest_points.h"
 #include "sim/collision/feature_tests.h"
 #include "sim/tolerances.h"
-
-/* One vertex of each of eight features. */
-typedef struct Vertices {
-    Lanes3 place, travel;
-    Lanes margin;
-} Vertices;
-
-LANES_INLINE Vertices gather(const SurfaceView *view, const int32_t indexes[LANE_COUNT])
-{
-    const Quads from = quads_transpose(quads_gather((const Float4 *)view->surface->from, indexes));
-    const Lanes3 travel = quads_to_lanes3(quads_gather((const Float4 *)view->surface->travel, indexes));
-    const Lanes3 place = lanes3_add((Lanes3){from.a, from.b, from.c}, lanes3_scale(travel, lanes_splat(view->start)));
-    return (Vertices){lanes3_add(place, lanes3_splat(view->offset[0], view->offset[1], view->offset[2])),
-                      lanes3_scale(travel, lanes_splat(view->length)), from.d};
-}
-
-LANES_INLINE Vertices gather_corner(const SurfaceView *view, const int32_t faces[LANE_COUNT], int corner)
-{
-    int32_t indexes[LANE_COUNT];
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        indexes[lane] = view->surface->mesh.faces[faces[lane]].corners[corner];
-    return gather(view, indexes);
-}
 
 LANES_INLINE Vertices gather_end(const SurfaceView *view, const int32_t edges[LANE_COUNT], int end)
 {
@@ -34,6 +10,11 @@ LANES_INLINE Vertices gather_end(const SurfaceView *view, const int32_t edges[LA
         indexes[lane] = view->surface->mesh.edges[edges[lane]].ends[end];
     return gather(view, indexes);
 }
+
+typedef struct TestBatch {
+    const int32_t *first, *second;
+    int count; /* at most LANE_COUNT */
+} TestBatch;
 
 /* Whether two points that are `apart`, and whose difference changes by `travel`, may come within `margin`. */
 LANES_INLINE LaneMask may_meet(Lanes3 apart, Lanes distance, Lanes3 travel, Lanes margin)
@@ -114,8 +95,8 @@ static bool settle_on_rim(const SurfaceView *view, const ContactFace *face, Surf
         point->weights[point->count++] = weights[i];
     }
     if (point->count == 1)
-        return (face->owned_corners >> used & 1) && vertex_is_nearest(view, face->corners[used], direction, tolerance);
-    return (face->owned_edges >> unused & 1) && edge_is_nearest(view, face->edges[unused], direction, tolerance);
+        return (face->owned & OWNS_CORNER << used) && vertex_is_nearest(view, face->corners[used], direction, tolerance);
+    return (face->owned & OWNS_EDGE << unused) && edge_is_nearest(view, face->edges[unused], direction, tolerance);
 }
 
 LANES_INLINE HalfLanes unit_of(HalfLanes a)
@@ -178,11 +159,11 @@ static void add_contact(Findings *findings, const SurfacePair *pair, const Surfa
     findings_add_contact(findings, pair, a, b, normal, distance - kept);
 }
 
-static void test_vertices(const SurfacePair *pair, bool reversed, const TestQueue *queue, Findings *findings)
+static void test_vertices(const SurfacePair *pair, bool reversed, const TestBatch *batch, Findings *findings)
 {
     const SurfaceView *own = reversed ? &pair->b : &pair->a, *other = reversed ? &pair->a : &pair->b;
-    const Vertices p = gather(own, queue->first), a = gather_corner(other, queue->second, 0);
-    const Vertices b = gather_corner(other, queue->second, 1), c = gather_corner(other, queue->second, 2);
+    const Vertices p = gather(own, batch->first), a = gather_corner(other, batch->second, 0);
+    const Vertices b = gather_corner(other, batch->second, 1), c = gather_corner(other, batch->second, 2);
     const Lanes3 offset = lanes3_sub(p.place, a.place), ab = lanes3_sub(b.place, a.place),
                  ac = lanes3_sub(c.place, a.place);
     LaneMask inside;
@@ -195,12 +176,12 @@ static void test_vertices(const SurfacePair *pair, bool reversed, const TestQueu
     const Lanes margin = p.margin + lanes_max(a.margin, lanes_max(b.margin, c.margin));
     const Lanes facing = lanes3_dot(apart, lanes3_cross(ab, ac)) * other->surface->outside;
     const LaneMask near = may_meet(apart, distance, travel, margin) & ~(inside & lanes_less(facing, lanes_splat(0)));
-    for (unsigned lanes = lanes_bits(near) & ((1U << queue->count) - 1); lanes; lanes &= lanes - 1) {
+    for (unsigned lanes = lanes_bits(near) & ((1U << batch->count) - 1); lanes; lanes &= lanes - 1) {
         const int lane = __builtin_ctz(lanes);
-        const ContactFace *face = &other->surface->mesh.faces[queue->second[lane]];
+        const ContactFace *face = &other->surface->mesh.faces[batch->second[lane]];
         HalfLanes direction = lane_of(apart, lane) / distance[lane];
         float length = distance[lane];
-        const SurfacePoint vertex = {{queue->first[lane]}, {1}, 1};
+        const SurfacePoint vertex = {{batch->first[lane]}, {1}, 1};
         SurfacePoint place = {
             {face->corners[0], face->corners[1], face->corners[2]}, {first_weight[lane], at.u[lane], at.v[lane]}, 3};
         if ((!inside[lane] && !settle_on_rim(other, face, &place, direction,
@@ -220,10 +201,10 @@ static SurfacePoint on_edge(const SurfaceView *view, int index, float share)
     return (SurfacePoint){{ends[0], ends[1]}, {1 - share, share}, 2};
 }
 
-static void test_edges(const SurfacePair *pair, const TestQueue *queue, Findings *findings)
+static void test_edges(const SurfacePair *pair, const TestBatch *batch, Findings *findings)
 {
-    const Vertices a = gather_end(&pair->a, queue->first, 0), b = gather_end(&pair->a, queue->first, 1);
-    const Vertices c = gather_end(&pair->b, queue->second, 0), d = gather_end(&pair->b, queue->second, 1);
+    const Vertices a = gather_end(&pair->a, batch->first, 0), b = gather_end(&pair->a, batch->first, 1);
+    const Vertices c = gather_end(&pair->b, batch->second, 0), d = gather_end(&pair->b, batch->second, 1);
     const Lanes3 offset = lanes3_sub(a.place, c.place), ab = lanes3_sub(b.place, a.place),
                  cd = lanes3_sub(d.place, c.place);
     LaneMask within;
@@ -238,8 +219,8 @@ static void test_edges(const SurfacePair *pair, const TestQueue *queue, Findings
     const Lanes margin = lanes_max(a.margin, b.margin) + lanes_max(c.margin, d.margin);
     const float tolerance = pair->is_pressed ? PRESSED_CONE_TOLERANCE : EDGE_CONE_TOLERANCE;
     const LaneMask near = within & may_meet(apart, distance, travel, margin);
-    for (unsigned lanes = lanes_bits(near) & ((1U << queue->count) - 1); lanes; lanes &= lanes - 1) {
-        const int lane = __builtin_ctz(lanes), first = queue->first[lane], second = queue->second[lane];
+    for (unsigned lanes = lanes_bits(near) & ((1U << batch->count) - 1); lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes), first = batch->first[lane], second = batch->second[lane];
         const HalfLanes direction = lane_of(apart, lane) / distance[lane];
         if (!edge_is_nearest(&pair->a, first, -direction, tolerance) ||
             !edge_is_nearest(&pair->b, second, direction, tolerance))
@@ -249,32 +230,35 @@ static void test_edges(const SurfacePair *pair, const TestQueue *queue, Findings
     }
 }
 
-static void test_crossings(const SurfacePair *pair, bool reversed, const TestQueue *queue, Findings *findings)
+static void test_crossings(const SurfacePair *pair, bool reversed, const TestBatch *batch, Findings *findings)
 {
     const SurfaceView *own = reversed ? &pair->b : &pair->a, *other = reversed ? &pair->a : &pair->b;
-    const Lanes3 start = gather_end(own, queue->first, 0).place, end = gather_end(own, queue->first, 1).place;
-    const Lanes3 a = gather_corner(other, queue->second, 0).place, b = gather_corner(other, queue->second, 1).place;
-    const Lanes3 c = gather_corner(other, queue->second, 2).place;
+    const Lanes3 start = gather_end(own, batch->first, 0).place, end = gather_end(own, batch->first, 1).place;
+    const Lanes3 a = gather_corner(other, batch->second, 0).place, b = gather_corner(other, batch->second, 1).place;
+    const Lanes3 c = gather_corner(other, batch->second, 2).place;
     Lanes t;
     LaneMask crosses;
     const Barycentric at = cross_triangle(lanes3_sub(start, a), lanes3_sub(end, start), lanes3_sub(b, a),
                                           lanes3_sub(c, a), COPLANAR_SINE, &t, &crosses);
-    for (unsigned lanes = lanes_bits(crosses) & ((1U << queue->count) - 1); lanes; lanes &= lanes - 1) {
+    for (unsigned lanes = lanes_bits(crosses) & ((1U << batch->count) - 1); lanes; lanes &= lanes - 1) {
         const int lane = __builtin_ctz(lanes);
         findings_add_crossing(
-            findings, (Crossing){queue->first[lane], queue->second[lane], t[lane], at.u[lane], at.v[lane], !reversed});
+            findings, (Crossing){batch->first[lane], batch->second[lane], t[lane], at.u[lane], at.v[lane], !reversed});
     }
 }
 
 void KERNEL(feature_tests_run)(const SurfacePair *pair, FeatureTest test, TestQueue *queue, Findings *findings)
 {
-    if (queue->count == 0)
-        return;
-    if (test == TEST_EDGE_EDGE)
-        test_edges(pair, queue, findings);
-    else if (test < TEST_EDGE_EDGE)
-        test_vertices(pair, test == TEST_VERTEX_FACE_REVERSED, queue, findings);
-    else
-        test_crossings(pair, test == TEST_EDGE_FACE_REVERSED, queue, findings);
+    for (int i = queue->count; i % LANE_COUNT != 0; i++)
+        queue->first[i] = queue->second[i] = 0;
+    for (int i = 0; i < queue->count; i += LANE_COUNT) {
+        const TestBatch batch = {queue->first + i, queue->second + i, int_min(queue->count - i, LANE_COUNT)};
+        if (test == TEST_EDGE_EDGE)
+            test_edges(pair, &batch, findings);
+        else if (test < TEST_EDGE_EDGE)
+            test_vertices(pair, test == TEST_VERTEX_FACE_REVERSED, &batch, findings);
+        else
+            test_crossings(pair, test == TEST_EDGE_FACE_REVERSED, &batch, findings);
+    }
     queue->count = 0;
 }
