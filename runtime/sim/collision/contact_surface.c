@@ -12,6 +12,7 @@ bool contact_surface_init(ContactSurface *surface, const ContactMeshDefinition *
     const int leaves = surface->tree.leaf_count = surface->mesh.leaf_count;
     return (surface->from = NEW_ALIGNED(HalfLanes, definition->vertex_count, error)) &&
            (surface->travel = NEW_ALIGNED(HalfLanes, definition->vertex_count, error)) &&
+           (surface->drifts = NEW_ALIGNED(HalfLanes, (size_t)leaves * LANE_COUNT, error)) &&
            (surface->is_creased = NEW(bool, definition->vertex_count, error)) &&
            (surface->blocks = NEW_ALIGNED(FaceBlock, leaves, error)) &&
            (surface->tree.nodes = NEW_ALIGNED(MovingAabb, 2 * (size_t)leaves, error));
@@ -22,6 +23,7 @@ void contact_surface_free(ContactSurface *surface)
     contact_mesh_free(&surface->mesh);
     free(surface->from);
     free(surface->travel);
+    free(surface->drifts);
     free(surface->is_creased);
     free(surface->blocks);
     free(surface->tree.nodes);
@@ -47,8 +49,8 @@ void contact_surface_mark_creases(ContactSurface *surface)
     }
     for (int face = 0; face < mesh->face_count; face++) {
         const int32_t *corners = mesh->faces[face].corners;
-        if (is_creased[corners[0]] || is_creased[corners[1]] || is_creased[corners[2]])
-            lanes3_set(&surface->blocks[face / LANE_COUNT].normal, face % LANE_COUNT, (Float3){0, 0, 0});
+        surface->blocks[face / LANE_COUNT].creased |=
+            (unsigned)(is_creased[corners[0]] | is_creased[corners[1]] | is_creased[corners[2]]) << face % LANE_COUNT;
     }
 }
 

@@ -10,7 +10,8 @@
 typedef struct FaceBlock {
     Lanes low[2][3], high[2][3]; /* [at the start or the end][axis] */
     Lanes margin;                /* m: how far around them to search */
-    Lanes3 normal;               /* at the start; of unit length, or zero at a crease of a surface that meets itself */
+    Lanes3 normal;               /* at the start; of unit length, or zero */
+    unsigned creased;            /* a bit for each that has a corner on a crease, where a surface meets itself */
 } FaceBlock;
 
 /* A zeroed one is empty. */
@@ -19,6 +20,7 @@ typedef struct ContactSurface {
     Vec3 origin;       /* in the world */
     HalfLanes *from;   /* by vertex: where it starts, from the origin; and in w, how far around it to search */
     HalfLanes *travel; /* by vertex; w is 0 */
+    HalfLanes *drifts; /* by face: its middle's travel; and in w its margin, plus how far a corner strays from that */
     bool *is_creased;  /* by vertex; working memory */
     FaceBlock *blocks;
     AabbTree tree;
@@ -33,7 +35,7 @@ void contact_surface_free(ContactSurface *surface);
 KERNEL_DECLARE(void, contact_surface_fit, (ContactSurface * surface));
 
 /* After fitting, and before it is searched against itself. Neighbouring faces that lie the same way are not tested,
- * but the outer two layers of a pleat do so too. So this takes away the normals around each crease. */
+ * but the outer two layers of a pleat do so too. So this marks the faces around each crease. */
 void contact_surface_mark_creases(ContactSurface *surface);
 
 /* Around it throughout its span, in the world. */

@@ -1,124 +1,120 @@
 /* Most faces whose bounds meet are still apart. Three separating axes show which of their features are: each face's
  * normal, and the line between their middles. */
+#include "core/lanes_shuffle.h"
 #include "sim/collision/face_pairs.h"
 
 #include <endian.h>
 
 #define EACH_CORNER(i) _Pragma("GCC unroll 3") for (int i = 0; i < 3; i++)
+#define EACH_LANE(i) _Pragma("GCC unroll 8") for (int i = 0; i < LANE_COUNT; i++)
 
 /* m: a vertex that is no nearer to a plane is surely on that side of it. */
 #define PLANE_ROUNDING 1e-6F
 
-/* The rows of indexes that a face has. */
-enum { CORNER = 0, EDGE = 3, FACE = 6, ROW_COUNT = 7 };
-
-/* One face of each of eight pairs. Sets of lanes have a bit for each. Edge i lies opposite corner i. */
+/* One face of each of eight pairs. Edge i lies opposite corner i. */
 typedef struct Side {
-    Vertices corners[3];
-    LaneMask owned;
+    Lanes3 corners[3], drift;
+    Lanes margin;
+    LaneMask indexes[3], owned;
     LaneMask far_corners[3], far_edges[3]; /* from the other face, throughout */
     LaneMask aside[3];                     /* an edge that is on one side of the other face's plane at the start */
 } Side;
 
-LANES_INLINE void take_side(const SurfaceView *view, const int32_t *faces, Side *side, LaneMask rows[ROW_COUNT])
+LANES_INLINE Lanes3 gather_vectors(const HalfLanes *vectors, const int32_t at[LANE_COUNT])
 {
-    _Static_assert(sizeof(ContactFace) == 2 * sizeof(Float4), "a face is loaded as two Float4s");
+    return quads_to_lanes3(quads_gather((const Float4 *)vectors, at));
+}
+
+/* The view's start and offset are left to see_side. */
+LANES_INLINE void take_side(const SurfaceView *view, const int32_t *faces, Side *side)
+{
+    _Static_assert(sizeof(ContactFace) == 2 * sizeof(Float4), "a face's corners are loaded as a Float4");
+    const ContactSurface *surface = view->surface;
     int32_t at[LANE_COUNT];
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        at[lane] = 2 * faces[lane];
-    const Quads corners = quads_transpose(quads_gather((const Float4 *)view->surface->mesh.faces, at));
-    const Quads edges = quads_transpose(quads_gather((const Float4 *)view->surface->mesh.faces + 1, at));
-    rows[CORNER] = (LaneMask)corners.a, rows[CORNER + 1] = (LaneMask)corners.b, rows[CORNER + 2] = (LaneMask)corners.c;
-    rows[EDGE] = (LaneMask)edges.a, rows[EDGE + 1] = (LaneMask)edges.b, rows[EDGE + 2] = (LaneMask)edges.c;
-    rows[FACE] = (LaneMask)lanes_load((const float *)faces);
+    EACH_LANE(lane)
+    at[lane] = 2 * faces[lane];
+    const Quads corners = quads_transpose(quads_gather((const Float4 *)surface->mesh.faces, at));
+    const Quads drifts = quads_transpose(quads_gather((const Float4 *)surface->drifts, faces));
+    side->indexes[0] = (LaneMask)corners.a;
+    side->indexes[1] = (LaneMask)corners.b;
+    side->indexes[2] = (LaneMask)corners.c;
     side->owned = (LaneMask)corners.d;
-    EACH_CORNER(i)
-    side->corners[i] = gather_corner(view, faces, i);
-}
-
-LANES_INLINE Lanes least(const Lanes values[3])
-{
-    return lanes_min(lanes_min(values[0], values[1]), values[2]);
-}
-
-LANES_INLINE Lanes greatest(const Lanes values[3])
-{
-    return lanes_max(lanes_max(values[0], values[1]), values[2]);
-}
-
-/* How far along an axis a face's corners are from some origin. */
-typedef struct Heights {
-    Lanes start[3], end[3];
-} Heights;
-
-LANES_INLINE Heights heights_of(const Side *side, Lanes3 origin, Lanes3 axis)
-{
-    Heights heights;
+    side->drift = (Lanes3){drifts.a, drifts.b, drifts.c};
+    side->margin = drifts.d;
     EACH_CORNER(i)
     {
-        heights.start[i] = lanes3_dot(lanes3_sub(side->corners[i].place, origin), axis);
-        heights.end[i] = heights.start[i] + lanes3_dot(side->corners[i].travel, axis);
-    }
-    return heights;
-}
-
-LANES_INLINE void note_far(Side *side, const LaneMask corners[3])
-{
-    EACH_CORNER(i)
-    {
-        side->far_corners[i] |= corners[i];
-        side->far_edges[i] |= corners[(i + 1) % 3] & corners[(i + 2) % 3];
+        EACH_LANE(lane)
+        at[lane] = surface->mesh.faces[faces[lane]].corners[i];
+        side->corners[i] = gather_vectors(surface->from, at);
+        side->far_corners[i] = side->far_edges[i] = (LaneMask){0};
     }
 }
 
-/* Notes what is above two heights, at the start and at the end; or below two. */
-LANES_INLINE void note_above(Side *side, const Heights *heights, Lanes start, Lanes end)
+/* Only a solid is seen over part of its span, and it has no margin of its own. */
+LANES_INLINE void see_side(const SurfaceView *view, Side *side)
 {
-    LaneMask far[3];
+    const Lanes3 offset = lanes3_splat(view->offset[0], view->offset[1], view->offset[2]);
     EACH_CORNER(i)
-    far[i] = lanes_less(start, heights->start[i]) & lanes_less(end, heights->end[i]);
-    note_far(side, far);
+    {
+        const Lanes3 travel = gather_vectors(view->surface->travel, (const int32_t *)&side->indexes[i]);
+        side->corners[i] =
+            lanes3_add(lanes3_add(side->corners[i], lanes3_scale(travel, lanes_splat(view->start))), offset);
+    }
+    side->drift = lanes3_scale(side->drift, lanes_splat(view->length));
+    side->margin *= view->length;
 }
 
-LANES_INLINE void note_below(Side *side, const Heights *heights, Lanes start, Lanes end)
+LANES_INLINE void measure_heights(const Side *side, Lanes3 origin, Lanes3 axis, Lanes heights[3])
+{
+    EACH_CORNER(i)
+    heights[i] = lanes3_dot(lanes3_sub(side->corners[i], origin), axis);
+}
+
+/* Notes what is beyond a height: above it, or below. */
+LANES_INLINE void note_far(Side *side, const Lanes heights[3], bool is_above, Lanes limit)
 {
     LaneMask far[3];
     EACH_CORNER(i)
-    far[i] = lanes_less(heights->start[i], start) & lanes_less(heights->end[i], end);
-    note_far(side, far);
+    far[i] = is_above ? lanes_less(limit, heights[i]) : lanes_less(heights[i], limit);
+    EACH_CORNER(i)
+    {
+        side->far_corners[i] |= far[i];
+        side->far_edges[i] |= far[(i + 1) % 3] & far[(i + 2) % 3];
+    }
 }
 
 LANES_INLINE Lanes3 corner_sum(const Side *side)
 {
-    return lanes3_add(lanes3_add(side->corners[0].place, side->corners[1].place), side->corners[2].place);
+    return lanes3_add(lanes3_add(side->corners[0], side->corners[1]), side->corners[2]);
 }
 
-LANES_INLINE void separate_by_middles(Side *a, Side *b, Lanes margin)
+LANES_INLINE void separate_by_middles(Side *a, Side *b)
 {
-    const Lanes3 axis = lanes3_sub(corner_sum(b), corner_sum(a)), origin = a->corners[0].place;
-    const Lanes room = margin * lanes3_length_above_zero(axis);
-    const Heights low = heights_of(a, origin, axis), high = heights_of(b, origin, axis);
-    note_below(a, &low, least(high.start) - room, least(high.end) - room);
-    note_above(b, &high, greatest(low.start) + room, greatest(low.end) + room);
+    const Lanes3 axis = lanes3_sub(corner_sum(b), corner_sum(a));
+    const Lanes approach = lanes_max(lanes3_dot(lanes3_sub(a->drift, b->drift), axis), lanes_splat(0));
+    const Lanes room = (a->margin + b->margin) * lanes3_length_above_zero(axis) + approach;
+    Lanes low[3], high[3];
+    measure_heights(a, a->corners[0], axis, low);
+    measure_heights(b, a->corners[0], axis, high);
+    note_far(a, low, false, lanes_min(lanes_min(high[0], high[1]), high[2]) - room);
+    note_far(b, high, true, lanes_max(lanes_max(low[0], low[1]), low[2]) + room);
 }
 
 /* A face of no area has no plane, and separates nothing. */
-LANES_INLINE void separate_by_plane(const Side *plane, Side *side, Lanes margin)
+LANES_INLINE void separate_by_plane(const Side *plane, Side *side)
 {
-    const Lanes3 origin = plane->corners[0].place;
-    const Lanes3 axis =
-        lanes3_cross(lanes3_sub(plane->corners[1].place, origin), lanes3_sub(plane->corners[2].place, origin));
-    const Lanes length = lanes3_length_above_zero(axis), room = margin * length, rounding = PLANE_ROUNDING * length;
-    const Heights heights = heights_of(side, origin, axis);
-    Lanes rises[3];
-    EACH_CORNER(i)
-    rises[i] = lanes3_dot(plane->corners[i].travel, axis);
-    note_above(side, &heights, room, greatest(rises) + room);
-    note_below(side, &heights, -room, least(rises) - room);
+    const Lanes3 origin = plane->corners[0];
+    const Lanes3 axis = lanes3_cross(lanes3_sub(plane->corners[1], origin), lanes3_sub(plane->corners[2], origin));
+    const Lanes length = lanes3_length_above_zero(axis), room = (plane->margin + side->margin) * length;
+    const Lanes rise = lanes3_dot(lanes3_sub(plane->drift, side->drift), axis);
+    Lanes heights[3];
+    measure_heights(side, origin, axis, heights);
+    note_far(side, heights, true, lanes_max(rise, lanes_splat(0)) + room);
+    note_far(side, heights, false, lanes_min(rise, lanes_splat(0)) - room);
     EACH_CORNER(i)
     {
-        const Lanes p = heights.start[(i + 1) % 3], q = heights.start[(i + 2) % 3];
-        side->aside[i] = lanes_less(rounding, lanes_max(lanes_min(p, q), -lanes_max(p, q)));
+        const Lanes p = heights[(i + 1) % 3], q = heights[(i + 2) % 3];
+        side->aside[i] = lanes_less(PLANE_ROUNDING * length, lanes_max(lanes_min(p, q), -lanes_max(p, q)));
     }
 }
 
@@ -137,42 +133,44 @@ LANES_INLINE LaneMask has_bits(LaneMask flags, int bits)
     return same_indexes(flags & bits, (LaneMask){0} + bits);
 }
 
-LANES_INLINE Lanes margin_of(const Side *side)
+/* The tests that two faces may ask for come in threes. A byte of lanes chooses each. */
+enum { A_CORNERS = 0, B_CORNERS = 3, A_EDGES = 6, B_EDGES = 9, EDGE_PAIRS = 12, CHOICE_ROOM = 28 };
+
+LANES_INLINE void push(TestQueue *queue, int first, int second)
 {
-    return lanes_max(lanes_max(side->corners[0].margin, side->corners[1].margin), side->corners[2].margin);
+    const int at = queue->count++;
+    queue->first[at] = first;
+    queue->second[at] = second;
 }
 
-/* Every test that two faces may ask for, with the rows that its two features are in; b's rows follow a's. */
-typedef struct Candidate {
-    uint8_t test, first, second;
-} Candidate;
-
-enum { B = ROW_COUNT, A_CORNERS = 0, B_CORNERS = 3, A_EDGES = 6, B_EDGES = 9, EDGE_PAIRS = 12, CANDIDATE_ROOM = 24 };
-
-#define THREE(test, first, second) {test, first, second}, {test, (first) + 1, second}, {test, (first) + 2, second}
-static const Candidate candidates[CANDIDATE_ROOM] = {
-    THREE(TEST_VERTEX_FACE, CORNER, B + FACE), THREE(TEST_VERTEX_FACE_REVERSED, B + CORNER, FACE),
-    THREE(TEST_EDGE_FACE, EDGE, B + FACE),     THREE(TEST_EDGE_FACE_REVERSED, B + EDGE, FACE),
-    THREE(TEST_EDGE_EDGE, EDGE, B + EDGE),     THREE(TEST_EDGE_EDGE, EDGE, B + EDGE + 1),
-    THREE(TEST_EDGE_EDGE, EDGE, B + EDGE + 2),
-};
-
-/* `chosen` has a byte of lanes for each candidate. */
-LANES_INLINE void enqueue(const uint8_t chosen[CANDIDATE_ROOM], int count, const LaneMask *rows, TestQueue *queues)
+/* The lanes that are present, of `count` bytes. */
+LANES_INLINE uint64_t choices_at(const uint8_t *chosen, int count, FacePairs faces)
 {
-    const uint64_t present = ((1U << count) - 1) * UINT64_C(0x0101010101010101);
-    for (int first = 0; first < CANDIDATE_ROOM; first += 8) {
-        uint64_t bits;
-        memcpy(&bits, chosen + first, sizeof bits);
-        for (bits = le64toh(bits) & present; bits; bits &= bits - 1) {
-            const unsigned bit = (unsigned)__builtin_ctzll(bits), lane = bit % LANE_COUNT;
-            const Candidate candidate = candidates[first + bit / LANE_COUNT];
-            TestQueue *queue = &queues[candidate.test];
-            const int at = queue->count++;
-            queue->first[at] = rows[candidate.first][lane];
-            queue->second[at] = rows[candidate.second][lane];
-        }
+    uint64_t bits;
+    memcpy(&bits, chosen, sizeof bits);
+    return le64toh(bits) & ((1U << faces.count) - 1) * (UINT64_C(0x0101010101010101) >> 8 * (8 - count));
+}
+
+LANES_INLINE void enqueue(const SurfacePair *pair, FacePairs faces, const uint8_t *chosen, TestQueue *queues)
+{
+    const ContactFace *meshes[] = {pair->a.surface->mesh.faces, pair->b.surface->mesh.faces};
+    const int32_t *lists[] = {faces.a, faces.b};
+    for (uint64_t bits = choices_at(chosen + A_CORNERS, 6, faces); bits; bits &= bits - 1) {
+        const unsigned bit = (unsigned)__builtin_ctzll(bits), lane = bit % 8, side = bit >= 24;
+        push(&queues[TEST_VERTEX_FACE + side], meshes[side][lists[side][lane]].corners[bit / 8 - 3 * side],
+             lists[!side][lane]);
     }
+    for (uint64_t bits = choices_at(chosen + A_EDGES, 6, faces); bits; bits &= bits - 1) {
+        const unsigned bit = (unsigned)__builtin_ctzll(bits), lane = bit % 8, side = bit >= 24;
+        push(&queues[TEST_EDGE_FACE + side], meshes[side][lists[side][lane]].edges[bit / 8 - 3 * side],
+             lists[!side][lane]);
+    }
+    for (int first = 0; first < 9; first += 8)
+        for (uint64_t bits = choices_at(chosen + EDGE_PAIRS + first, first ? 1 : 8, faces); bits; bits &= bits - 1) {
+            const unsigned bit = (unsigned)__builtin_ctzll(bits), lane = bit % 8, which = first + bit / 8;
+            push(&queues[TEST_EDGE_EDGE], meshes[0][faces.a[lane]].edges[which % 3],
+                 meshes[1][faces.b[lane]].edges[which / 3]);
+        }
 }
 
 void KERNEL(face_pairs_sift)(const SurfacePair *pair, FacePairs faces, unsigned wanted, TestQueue *queues)
@@ -180,22 +178,20 @@ void KERNEL(face_pairs_sift)(const SurfacePair *pair, FacePairs faces, unsigned 
     const LaneMask none = {0}, no_contacts = none - !(wanted & FIND_CONTACTS);
     const LaneMask no_crossings = none - !(wanted & FIND_CROSSINGS);
     const LaneMask is_self = none - (pair->a.surface == pair->b.surface), skips_points = none - (int)pair->skips_points;
-    LaneMask rows[2 * ROW_COUNT];
     Side a, b;
-    take_side(&pair->a, faces.a, &a, rows);
-    take_side(&pair->b, faces.b, &b, rows + B);
-    EACH_CORNER(i)
-    a.far_corners[i] = a.far_edges[i] = b.far_corners[i] = b.far_edges[i] = none;
-    const Lanes margin = margin_of(&a) + margin_of(&b);
-    separate_by_middles(&a, &b, margin);
-    separate_by_plane(&a, &b, margin);
-    separate_by_plane(&b, &a, margin);
+    take_side(&pair->a, faces.a, &a);
+    take_side(&pair->b, faces.b, &b);
+    if (pair->a.surface != pair->b.surface)
+        see_side(&pair->b, &b);
+    separate_by_middles(&a, &b);
+    separate_by_plane(&a, &b);
+    separate_by_plane(&b, &a);
 
     /* Features that share a vertex are not tested. Two edges that share none may lie in faces that do. */
     LaneMask same[3][3], a_shared[3], b_shared[3], a_edges[3], b_edges[3];
     EACH_CORNER(i)
     EACH_CORNER(j)
-    same[i][j] = same_indexes(rows[CORNER + i], rows[B + CORNER + j]) & is_self;
+    same[i][j] = same_indexes(a.indexes[i], b.indexes[j]) & is_self;
     EACH_CORNER(i)
     {
         a_shared[i] = same[i][0] | same[i][1] | same[i][2];
@@ -203,9 +199,9 @@ void KERNEL(face_pairs_sift)(const SurfacePair *pair, FacePairs faces, unsigned 
         a_edges[i] = has_bits(a.owned, OWNS_EDGE << i) & ~a.far_edges[i];
         b_edges[i] = has_bits(b.owned, OWNS_EDGE << i) & ~b.far_edges[i];
     }
-    const LaneMask a_is_link = same_indexes(rows[CORNER + 1], rows[CORNER + 2]);
-    const LaneMask b_is_link = same_indexes(rows[B + CORNER + 1], rows[B + CORNER + 2]);
-    uint8_t chosen[CANDIDATE_ROOM] = {0};
+    const LaneMask a_is_link = same_indexes(a.indexes[1], a.indexes[2]);
+    const LaneMask b_is_link = same_indexes(b.indexes[1], b.indexes[2]);
+    uint8_t chosen[CHOICE_ROOM] = {0};
     EACH_CORNER(i)
     {
         const int p = (i + 1) % 3, q = (i + 2) % 3;
@@ -224,5 +220,5 @@ void KERNEL(face_pairs_sift)(const SurfacePair *pair, FacePairs faces, unsigned 
             chosen[EDGE_PAIRS + 3 * j + i] = (uint8_t)lanes_bits(a_edges[i] & b_edges[j] & ~(touch | no_contacts));
         }
     }
-    enqueue(chosen, faces.count, rows, queues);
+    enqueue(pair, faces, chosen, queues);
 }

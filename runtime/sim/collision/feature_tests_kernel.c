@@ -1,7 +1,31 @@
 /* Vertex against face, edge against edge, and edge through face; see narrow_phase.h. */
+#include "core/lanes_shuffle.h"
 #include "sim/collision/closest_points.h"
 #include "sim/collision/feature_tests.h"
 #include "sim/tolerances.h"
+
+/* One vertex of each of eight features. */
+typedef struct Vertices {
+    Lanes3 place, travel;
+    Lanes margin;
+} Vertices;
+
+LANES_INLINE Vertices gather(const SurfaceView *view, const int32_t indexes[LANE_COUNT])
+{
+    const Quads from = quads_transpose(quads_gather((const Float4 *)view->surface->from, indexes));
+    const Lanes3 travel = quads_to_lanes3(quads_gather((const Float4 *)view->surface->travel, indexes));
+    const Lanes3 place = lanes3_add((Lanes3){from.a, from.b, from.c}, lanes3_scale(travel, lanes_splat(view->start)));
+    return (Vertices){lanes3_add(place, lanes3_splat(view->offset[0], view->offset[1], view->offset[2])),
+                      lanes3_scale(travel, lanes_splat(view->length)), from.d};
+}
+
+LANES_INLINE Vertices gather_corner(const SurfaceView *view, const int32_t faces[LANE_COUNT], int corner)
+{
+    int32_t indexes[LANE_COUNT];
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        indexes[lane] = view->surface->mesh.faces[faces[lane]].corners[corner];
+    return gather(view, indexes);
+}
 
 LANES_INLINE Vertices gather_end(const SurfaceView *view, const int32_t edges[LANE_COUNT], int end)
 {

@@ -35,7 +35,7 @@ static void sift_faces(Search *search)
 
 /* Sets of pairs of faces have bit 8 * i + j for face i of the first leaf and face j of the second. */
 
-/* Of `faces`, those that are neighbours and face the same way, and so cannot touch. */
+/* Of `faces`, those that are neighbours and face the same way, and so cannot touch; unless both are at creases. */
 static uint64_t smooth_neighbors(const ContactSurface *surface, int a_leaf, int b_leaf, uint64_t faces)
 {
     const ContactMesh *mesh = &surface->mesh;
@@ -45,10 +45,12 @@ static uint64_t smooth_neighbors(const ContactSurface *surface, int a_leaf, int 
     if (!(neighbors & faces))
         return 0;
     const Lanes3 *a = &surface->blocks[a_leaf].normal, b = surface->blocks[b_leaf].normal;
+    const unsigned a_creased = surface->blocks[a_leaf].creased, b_creased = surface->blocks[b_leaf].creased;
 #pragma GCC unroll 8
     for (int i = 0; i < LANE_COUNT; i++) {
         const Lanes agreement = lanes3_dot(lanes3_splat(a->x[i], a->y[i], a->z[i]), b);
-        smooth |= (uint64_t)lanes_bits(lanes_less(lanes_splat(SMOOTH_COSINE), agreement)) << i * LANE_COUNT;
+        const unsigned pleated = b_creased * (a_creased >> i & 1);
+        smooth |= (uint64_t)(lanes_bits(lanes_less(lanes_splat(SMOOTH_COSINE), agreement)) & ~pleated) << i * LANE_COUNT;
     }
     return neighbors & smooth;
 }

@@ -40,7 +40,7 @@ void shape_surface_place(ShapeSurface *shape, const ShapeMeshes *meshes, const C
     shape->surface = (ContactSurface){.mesh = *mesh,
                                       .origin = from.position,
                                       .from = shape->from,
-                                      .travel = shape->travel,
+                                      .travel = shape->travel, .drifts = shape->drifts,
                                       .blocks = shape->blocks,
                                       .tree = {shape->nodes, mesh->leaf_count},
                                       .outside = is_box ? 1 : 0};

@@ -19,7 +19,7 @@ void shape_meshes_free(ShapeMeshes *meshes);
 typedef struct ShapeSurface {
     FaceBlock blocks[BOX_LEAVES];
     MovingAabb nodes[2 * BOX_LEAVES];
-    HalfLanes from[BOX_CORNERS], travel[BOX_CORNERS];
+    HalfLanes from[BOX_CORNERS], travel[BOX_CORNERS], drifts[BOX_LEAVES * LANE_COUNT];
     ContactSurface surface;
 } ShapeSurface;
 
