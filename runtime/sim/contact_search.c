@@ -5,6 +5,7 @@
 #include "sim/contact_filter.h"
 #include "sim/contact_strain.h"
 #include "sim/tolerances.h"
+#include "/tmp/lead/knob.h"
 
 enum { JOB_LEAVES = 32 }; /* the most of one body's tree that a thread takes at a time */
 
@@ -36,13 +37,6 @@ void contact_search_begin(ContactSearch *search, const BodyGroup *groups, int gr
     if (!SEARCH_RESERVE(search, marks, mark_capacity, search->particle_count) ||
         !SEARCH_RESERVE(search, reach, reach_capacity, search->particle_count))
         search->body_count = search->particle_count = 0;
-}
-
-void contact_search_begin_slice(ContactSearch *search)
-{
-    search->is_pressed = false;
-    for (int i = 0; i < search->body_count; i++)
-        search->is_pressed |= strain_is_pressed(search->bodies[i]);
 }
 
 static float seconds_of(SearchSpan span)
@@ -85,7 +79,7 @@ static void see_from(SurfacePair *pair, const ContactSurface *surface, double st
 
 static void fit_body(const SoftBody *body, SearchSpan span, float distance, const float *reach)
 {
-    body_surface_place(body, seconds_of(span), distance * SEARCH_MARGIN, reach);
+    body_surface_place(body, seconds_of(span), distance * KNOB("SM",1.5), reach);
     KERNEL_FOR(span.step->host->cpu.simd, contact_surface_fit)(body->plan->surface);
 }
 

@@ -10,9 +10,6 @@
 /* Takes the bodies of an island, on one thread. */
 void contact_search_begin(ContactSearch *search, const BodyGroup *groups, int group_count);
 
-/* Sets `is_pressed`, on one thread. */
-void contact_search_begin_slice(ContactSearch *search);
-
 /* A stretch of the step. */
 typedef struct SearchSpan {
     const SolverStep *step;

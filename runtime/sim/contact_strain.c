@@ -1,6 +1,7 @@
 #include "sim/contact_strain.h"
 
 #include "sim/tolerances.h"
+#include "/tmp/lead/knob.h"
 
 void strain_mark(const SoftBody *body, ParticleMark *marks)
 {
@@ -30,7 +31,7 @@ void strain_count_pressed(SoftBody *body, const Findings *between, const Particl
     }
 }
 
-bool strain_is_pressed(const SoftBody *body)
+double strain_pressure(const SoftBody *body)
 {
-    return (double)body->shape.pressed_count >= fmax(PRESSED_CONTACTS, PRESSED_SHARE * body->shape.particle_count);
+    return (double)body->shape.pressed_count / fmax(PRESSED_CONTACTS, KNOB("PS",0.01) * body->shape.particle_count);
 }

@@ -9,4 +9,4 @@ void strain_mark(const SoftBody *body, ParticleMark *marks);
 
 /* Sets its `pressed_count`, from the contacts between bodies. */
 void strain_count_pressed(SoftBody *body, const Findings *between, const ParticleMark *marks);
-bool strain_is_pressed(const SoftBody *body);
+double strain_pressure(const SoftBody *body);

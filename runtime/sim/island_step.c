@@ -3,6 +3,7 @@
 #include "sim/island_step.h"
 
 #include "core/memory.h"
+#include "sim/contact_pace.h"
 #include "sim/loads.h"
 #include "sim/self_collision.h"
 #include "sim/skin_limits.h"
@@ -203,10 +204,11 @@ static void take_substeps(const IslandRun *island)
 
 static int64_t substeps_between_searches(const IslandRun *island)
 {
-    const double most = (island->leader->search.is_pressed ? 1 : SEARCH_SUBSTEPS) * (double)island->refinement;
-    return (int64_t)(island->load
-                         ? scalar_clamp(island->load->rigging.search_seconds / island->schedule.time.seconds, 1, most)
-                         : most);
+    const int64_t interval = island->leader->search.interval;
+    if (!island->load)
+        return interval;
+    const double most = fmin((double)interval, (double)SEARCH_SUBSTEPS * island->refinement);
+    return (int64_t)scalar_clamp(island->load->rigging.search_seconds / island->schedule.time.seconds, 1, most);
 }
 
 /* False where the step must go no further. */
@@ -218,7 +220,7 @@ static bool begin_slice(IslandRun *island)
     if (island->load && island->team.index == 0)
         rigging_begin_slice(&island->load->rigging);
     if (island->search_substeps > 0 && island->team.index == 0)
-        contact_search_begin_slice(&island->leader->search);
+        contact_pace_set(&island->leader->search, &island->schedule, island->refinement);
     team_wait(island->team);
     if (island->search_substeps > 0)
         island->search_substeps = substeps_between_searches(island);

@@ -7,7 +7,7 @@ function reset()
   for _, point in ipairs(shape:points()) do
     lowest = math.min(lowest, point.y)
   end
-  world.floor, crossings = lowest - 0.1, 0
+  world.floor, crossings = lowest - (params.drop or 0.1), 0
   shirt = soft.cloth { mesh = shape, fabric = "cotton", contact = "surface", self_collide = true }
 end
 

@@ -1,6 +1,7 @@
 #include "sim/collision/contact_surface.h"
 
 #include "core/memory.h"
+#include "/tmp/lead/knob.h"
 #include "sim/particles.h"
 #include "sim/tolerances.h"
 
@@ -38,13 +39,13 @@ static Float3 normal_at(const ContactSurface *surface, unsigned face)
 void contact_surface_mark_creases(ContactSurface *surface)
 {
     const ContactMesh *mesh = &surface->mesh;
-    bool *is_creased = surface->is_creased;
+const float cc=KNOB("CC",0);    bool *is_creased = surface->is_creased;
     memset(is_creased, 0, (size_t)mesh->vertex_count * sizeof *is_creased);
     for (const ContactEdge *edge = mesh->edges; edge < mesh->edges + mesh->edge_count; edge++) {
         if (edge->faces[1] == NO_FEATURE)
             continue;
         const Float3 a = normal_at(surface, (unsigned)edge->faces[0]), b = normal_at(surface, (unsigned)edge->faces[1]);
-        if (a.x * b.x + a.y * b.y + a.z * b.z < CREASE_COSINE)
+        if (a.x * b.x + a.y * b.y + a.z * b.z < cc)
             is_creased[edge->ends[0]] = is_creased[edge->ends[1]] = true;
     }
     for (int face = 0; face < mesh->face_count; face++) {

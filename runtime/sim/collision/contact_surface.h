@@ -24,6 +24,7 @@ typedef struct ContactSurface {
     bool *is_creased;  /* by vertex; working memory */
     FaceBlock *blocks;
     AabbTree tree;
+    Aabb travels;  /* around `travel`, for a solid made of triangles */
     float outside; /* 1 where only the front of each face is met, -1 where only the back, and 0 where both are */
 } ContactSurface;
 

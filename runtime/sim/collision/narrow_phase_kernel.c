@@ -2,6 +2,7 @@
  * since no processor can foresee which bounds will meet. */
 #include "sim/collision/face_pairs.h"
 #include "sim/tolerances.h"
+#include "/tmp/lead/knob.h"
 
 enum { LEAF_PAIR_FACES = LANE_COUNT * LANE_COUNT, LISTED_FACES = 256 };
 
@@ -45,11 +46,11 @@ static uint64_t smooth_neighbors(const ContactSurface *surface, int a_leaf, int 
     if (!(neighbors & faces))
         return 0;
     const Lanes3 *a = &surface->blocks[a_leaf].normal, b = surface->blocks[b_leaf].normal;
-    const unsigned a_creased = surface->blocks[a_leaf].creased, b_creased = surface->blocks[b_leaf].creased;
+const bool either=KNOB("EI",0);    const unsigned a_creased = surface->blocks[a_leaf].creased, b_creased = surface->blocks[b_leaf].creased;
 #pragma GCC unroll 8
     for (int i = 0; i < LANE_COUNT; i++) {
         const Lanes agreement = lanes3_dot(lanes3_splat(a->x[i], a->y[i], a->z[i]), b);
-        const unsigned pleated = b_creased * (a_creased >> i & 1);
+        const unsigned pleated = either ? b_creased | 255 * (a_creased >> i & 1) : b_creased * (a_creased >> i & 1);
         smooth |= (uint64_t)(lanes_bits(lanes_less(lanes_splat(SMOOTH_COSINE), agreement)) & ~pleated) << i * LANE_COUNT;
     }
     return neighbors & smooth;

@@ -48,9 +48,11 @@ void solid_mesh_move(SolidMesh *solid, Vec3 origin, bool jumps, SimdPath simd)
     const Float3 *last = jumps || !solid->last ? solid->now : solid->last;
     const HalfLanes shift = half_from_vec3(last == solid->now ? (Vec3){0, 0, 0} : vec3_sub(solid->last_origin, origin));
     surface->origin = origin;
+    surface->travels = AABB_EMPTY;
     for (int i = 0; i < surface->mesh.vertex_count; i++) {
         surface->from[i] = (HalfLanes){last[i].x, last[i].y, last[i].z, 0} + shift;
         surface->travel[i] = (HalfLanes){solid->now[i].x, solid->now[i].y, solid->now[i].z, 0} - surface->from[i];
+        aabb_add(&surface->travels, vec3_from_half(surface->travel[i]));
     }
     KERNEL_FOR(simd, contact_surface_fit)(surface);
 }

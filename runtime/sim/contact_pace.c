@@ -1,0 +1,68 @@
+/* Contacts hold while surfaces move little against one another. So cloth that is slow is searched seldom, and cloth that
+ * is hard pressed in every substep. */
+#include "sim/contact_pace.h"
+
+#include "sim/contact_strain.h"
+#include "sim/tolerances.h"
+#include "/tmp/lead/knob.h"
+#include <stdio.h>
+
+/* A box around velocities. No two of them differ by more than its diagonal. */
+typedef struct Speeds {
+    Aabb box;
+    const SolverStep *step;
+    const SoftBody *body;
+} Speeds;
+
+static void add_collider(void *context, int item)
+{
+    Speeds *speeds = context;
+    const Collider *collider = &speeds->step->colliders->items[item];
+    const Shape *shape = &collider->shape;
+    if (!collider_meets(collider, &speeds->body->membership))
+        return;
+    Aabb own = {collider->velocity, collider->velocity};
+    const double spin = vec3_length(collider->spin);
+    if (shape->type == SHAPE_MESH)
+        own = (Aabb){vec3_scale(shape->surface->travels.low, 1 / speeds->step->seconds),
+                     vec3_scale(shape->surface->travels.high, 1 / speeds->step->seconds)};
+    else if (spin > 0)
+        own = shape_is_bounded(shape) ? aabb_grow(own, spin * (vec3_length(shape->half_size) + shape->radius))
+                                      : AABB_EVERYWHERE;
+    speeds->box = aabb_union(speeds->box, own);
+}
+
+static void add_body(Speeds *speeds, const SoftBody *body, double seconds)
+{
+    Aabb places = AABB_EMPTY;
+    for (int slot = 0; slot < soft_body_slot_count(body); slot++)
+        if (body->masses[slot] > 0) {
+            aabb_add(&speeds->box, vec3_from_float3(slot_velocity(body->blocks, slot)));
+            aabb_add(&places, vec3_add(body->shape.origin, soft_body_local(body, slot)));
+        }
+    const double speed = fmax(vec3_length(speeds->box.low), vec3_length(speeds->box.high)) + UNFORESEEN_SPEED;
+    speeds->body = body;
+    broad_phase_query(&speeds->step->colliders->broad_phase, aabb_grow(places, speed * seconds + body->material.shell),
+                      add_collider, speeds);
+}
+
+void contact_pace_set(ContactSearch *search, const Schedule *schedule, int refinement)
+{
+    const double seconds = schedule->time.seconds * (double)schedule->slice_substeps;
+    Speeds speeds = {.box = AABB_EMPTY, .step = schedule->step};
+    double thinnest = INFINITY, pressure = 0;
+    bool is_crossed = false;
+    for (int i = 0; i < search->body_count; i++) {
+        const SoftBody *body = search->bodies[i];
+        pressure = fmax(pressure, strain_pressure(body));
+        is_crossed |= body->shape.crossing_count > 0;
+        thinnest = fmin(thinnest, fmax(body->material.shell, LEAST_MARGIN));
+        add_body(&speeds, body, seconds);
+    }
+    const double searches = ceil(vec3_distance(speeds.box.low, speeds.box.high) * seconds / (KNOB("ST",4) * thinnest));
+    const double slow = is_crossed ? 0 : ceil((double)schedule->slice_substeps / fmax(KNOB("LS",1), searches));
+    const double interval = fmax(SEARCH_SUBSTEPS * refinement, slow);
+    search->is_pressed = pressure >= 1;
+    search->interval = (int64_t)fmax(refinement, interval / fmax(1, pow(pressure, KNOB("PP",2))));
+    if (KNOB("TR",0)) fprintf(stderr, "%.2f/%d/%d ", vec3_distance(speeds.box.low, speeds.box.high), (int)search->interval, (int)search->bodies[0]->shape.pressed_count);
+}
