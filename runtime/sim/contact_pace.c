@@ -1,11 +1,9 @@
-/* Contacts hold while surfaces move little against one another. So cloth that is slow is searched seldom, and cloth that
- * is hard pressed in every substep. */
+/* Contacts hold while surfaces move little against one another. So cloth that is slow is searched seldom, and cloth
+ * that is crossed or hard pressed often. */
 #include "sim/contact_pace.h"
 
 #include "sim/contact_strain.h"
 #include "sim/tolerances.h"
-#include "/tmp/lead/knob.h"
-#include <stdio.h>
 
 /* A box around velocities. No two of them differ by more than its diagonal. */
 typedef struct Speeds {
@@ -59,10 +57,10 @@ void contact_pace_set(ContactSearch *search, const Schedule *schedule, int refin
         thinnest = fmin(thinnest, fmax(body->material.shell, LEAST_MARGIN));
         add_body(&speeds, body, seconds);
     }
-    const double searches = ceil(vec3_distance(speeds.box.low, speeds.box.high) * seconds / (KNOB("ST",4) * thinnest));
-    const double slow = is_crossed ? 0 : ceil((double)schedule->slice_substeps / fmax(KNOB("LS",1), searches));
-    const double interval = fmax(SEARCH_SUBSTEPS * refinement, slow);
+    const double travel = vec3_distance(speeds.box.low, speeds.box.high) * seconds;
+    const double searches = fmax(1, ceil(travel / (SEARCH_TRAVEL * thinnest)));
+    const double longest = is_crossed ? 0 : ceil((double)schedule->slice_substeps / searches);
     search->is_pressed = pressure >= 1;
-    search->interval = (int64_t)fmax(refinement, interval / fmax(1, pow(pressure, KNOB("PP",2))));
-    if (KNOB("TR",0)) fprintf(stderr, "%.2f/%d/%d ", vec3_distance(speeds.box.low, speeds.box.high), (int)search->interval, (int)search->bodies[0]->shape.pressed_count);
+    search->interval =
+        (int64_t)fmax(refinement, fmax(SEARCH_SUBSTEPS * refinement, longest) / fmax(1, pressure * pressure));
 }

@@ -5,9 +5,6 @@
 #include "sim/contact_filter.h"
 #include "sim/contact_strain.h"
 #include "sim/tolerances.h"
-#include "/tmp/lead/knob.h"
-
-enum { JOB_LEAVES = 32 }; /* the most of one body's tree that a thread takes at a time */
 
 /* Its results are a run of the findings of whichever thread took it, and are gathered in the order of the jobs. */
 typedef struct SearchJob {
@@ -63,7 +60,7 @@ static SearchPair *add_pair(ContactSearch *search, SoftBody *body, SearchSpan sp
 
 static void add_jobs(ContactSearch *search, int pair, AabbBranch branch)
 {
-    if (branch.count > JOB_LEAVES) {
+    if (branch.count > MOST_SEARCHED_LEAVES) {
         add_jobs(search, pair, aabb_branch_half(branch, false));
         add_jobs(search, pair, aabb_branch_half(branch, true));
     } else if (branch.count > 0 && SEARCH_RESERVE(search, jobs, job_capacity, search->job_count + 1)) {
@@ -79,7 +76,7 @@ static void see_from(SurfacePair *pair, const ContactSurface *surface, double st
 
 static void fit_body(const SoftBody *body, SearchSpan span, float distance, const float *reach)
 {
-    body_surface_place(body, seconds_of(span), distance * KNOB("SM",1.5), reach);
+    body_surface_place(body, seconds_of(span), distance * SEARCH_MARGIN, reach);
     KERNEL_FOR(span.step->host->cpu.simd, contact_surface_fit)(body->plan->surface);
 }
 

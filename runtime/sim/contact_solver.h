@@ -19,7 +19,7 @@ typedef struct ContactProblem {
     const SurfaceContact *contacts;
     int contact_count;
     bool may_sleep;  /* this is the last substep before a search, and the island carries no load */
-    bool is_pressed; /* see contact_search.h */
+    bool is_pressed; /* see contact_pace.h */
     float seconds;   /* of the substep */
     float elapsed;   /* from when the contacts were found to its end */
 } ContactProblem;

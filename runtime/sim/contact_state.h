@@ -20,7 +20,7 @@ typedef struct ContactSearch {
     const Collider *rigid_colliders;
     int rigid_count;
     bool has_ties;
-    bool is_pressed;   /* cloth is hard pressed, and the search should be made in every substep of this slice */
+    bool is_pressed;   /* cloth is hard pressed, throughout this slice */
     int64_t interval;  /* substeps between searches in this slice, where the island carries no load */
     Findings contacts; /* the result, in the order to solve them in; its flag is the search's */
 

@@ -1,7 +1,6 @@
 #include "sim/contact_strain.h"
 
 #include "sim/tolerances.h"
-#include "/tmp/lead/knob.h"
 
 void strain_mark(const SoftBody *body, ParticleMark *marks)
 {
@@ -33,5 +32,5 @@ void strain_count_pressed(SoftBody *body, const Findings *between, const Particl
 
 double strain_pressure(const SoftBody *body)
 {
-    return (double)body->shape.pressed_count / fmax(PRESSED_CONTACTS, KNOB("PS",0.01) * body->shape.particle_count);
+    return (double)body->shape.pressed_count / fmax(PRESSED_CONTACTS, PRESSED_SHARE * body->shape.particle_count);
 }

@@ -201,8 +201,10 @@ enum { CREASE_ROUNDS = 12 };
 
 /* Surface contact. */
 
-/* Of the world's substeps, between searches for contacts. More is faster, and misses more of what moves fast. */
+/* Of the world's substeps, between searches for contacts; or as many more, up to a slice, as it takes two surfaces to
+ * move past one another by so many thicknesses. More is faster, and misses more. */
 enum { SEARCH_SUBSTEPS = 4 };
+#define SEARCH_TRAVEL 4.0
 /* Of the distance that is kept: how far to search, beyond where things are heading. */
 #define SEARCH_MARGIN 1.5F
 /* Mean springs: the most that a solid's push widens the search between bodies. More costs with its square. */
@@ -224,8 +226,8 @@ enum { SEARCH_SUBSTEPS = 4 };
 #define CONE_TOLERANCE 0.5F
 #define EDGE_CONE_TOLERANCE 0.7F
 /* Cloth is hard pressed, as when it is wrung, where so many of its contacts with cloth, and so many for each particle,
- * bear on springs that are stretched by this share of the strain at which it slips. It is then searched in every
- * substep, with wider cones. Higher figures are faster, and let wrung cloth snap through itself. */
+ * bear on springs that are stretched by this share of the strain at which it slips. It is then searched with wider
+ * cones, and more often by the square of its excess. Higher figures are faster, and let wrung cloth snap through itself. */
 enum { PRESSED_CONTACTS = 8 };
 #define PRESSED_SHARE 0.01
 #define TAUT_SHARE 0.2F

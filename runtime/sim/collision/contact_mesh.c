@@ -1,6 +1,5 @@
 #include "sim/collision/contact_mesh.h"
 
-#include "core/lanes.h"
 #include "core/memory.h"
 #include "core/spatial_sort.h"
 
@@ -53,7 +52,7 @@ static bool list_corners(Builder *builder, Error *error)
     for (ContactFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
         for (int i = 0; i < corner_count(face); i++)
             if (first[face->corners[i] + 2]++ == 0)
-                face->owned |= OWNS_CORNER << i;
+                face->owns[i] |= OWNS_CORNER;
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++)
         first[vertex + 2] += first[vertex + 1];
     for (int index = 0; index < mesh->face_count; index++) {
@@ -89,7 +88,7 @@ static void join_face(ContactMesh *mesh, int index, int vertex, int32_t *edge_to
             continue;
         bool is_new;
         face->edges[i] = find_edge(mesh, edge_to, vertex, int_max(from, to), &is_new);
-        face->owned |= is_new ? OWNS_EDGE << i : 0;
+        face->owns[i] |= is_new ? OWNS_EDGE : 0;
         balances[face->edges[i]] += from < to ? 1 : -1;
         ContactEdge *edge = &mesh->edges[face->edges[i]];
         const int side = edge->faces[0] != NO_FEATURE;
@@ -116,6 +115,19 @@ static bool list_edges(Builder *builder, Error *error)
     mesh->is_closed = true;
     for (int i = 0; i < mesh->edge_count; i++)
         mesh->is_closed = mesh->is_closed && balances[i] == 0;
+    return true;
+}
+
+/* Spare lanes repeat the last face. */
+static bool list_tags(ContactMesh *mesh, Error *error)
+{
+    if (!(mesh->tags = arena_take(&mesh->arena, (size_t)mesh->leaf_count, sizeof *mesh->tags, error)))
+        return false;
+    for (int index = 0; index < mesh->leaf_count * LANE_COUNT; index++) {
+        const ContactFace *face = &mesh->faces[int_min(index, mesh->face_count - 1)];
+        for (int i = 0; i < 3; i++)
+            mesh->tags[index / LANE_COUNT][i][index % LANE_COUNT] = face->corners[i] << TAG_BITS | face->owns[i];
+    }
     return true;
 }
 
@@ -185,7 +197,7 @@ bool contact_mesh_init(ContactMesh *mesh, const ContactMeshDefinition *definitio
     *mesh = (ContactMesh){.vertex_count = definition->vertex_count};
     Builder builder = {.mesh = mesh};
     const bool ok = sort_faces(&builder, definition, error) && list_corners(&builder, error) &&
-                    list_edges(&builder, error) && (!definition->meets_itself || list_neighbors(&builder, error));
+                    list_edges(&builder, error) && list_tags(mesh, error) && (!definition->meets_itself || list_neighbors(&builder, error));
     arena_free(&builder.scratch);
     return ok;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "core/arena.h"
+#include "core/lanes.h"
 #include "core/vec3.h"
 
 #include <stdint.h>
@@ -22,13 +23,13 @@ typedef struct ContactEdge {
     int32_t wings[2]; /* their third corners */
 } ContactEdge;
 
-enum { OWNS_CORNER = 1, OWNS_EDGE = 8 };
+enum { OWNS_CORNER = 1, OWNS_EDGE = 2, TAG_BITS = 2 };
 
 typedef struct ContactFace {
-    _Alignas(16) int32_t corners[3];
-    int32_t owned;    /* these two, shifted by the number of each corner and edge that it owns */
+    int32_t corners[3];
     int32_t edges[3]; /* edge i lies opposite corner i; or NO_FEATURE */
-    int32_t part;     /* of a skin: which of the rig's it is in, up to LAST_PART_BIT */
+    uint8_t owns[3];  /* of each corner and edge */
+    uint8_t part;     /* of a skin: which of the rig's it is in, up to LAST_PART_BIT */
 } ContactFace;
 
 /* The other two corners of a face at a vertex, in the face's own order. */
@@ -46,6 +47,7 @@ typedef struct LeafNeighbors {
 typedef struct ContactMesh {
     ContactFace *faces;
     ContactEdge *edges;
+    int32_t (*tags)[3][LANE_COUNT]; /* by leaf, corner and lane: its vertex, above the TAG_BITS of `owns` */
     int32_t *first_corner; /* by vertex, and one more: where its corners start */
     ContactCorner *corners;
     int32_t *first_neighbors; /* by leaf, and one more; only where they were asked for */

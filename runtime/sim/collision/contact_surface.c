@@ -1,7 +1,6 @@
 #include "sim/collision/contact_surface.h"
 
 #include "core/memory.h"
-#include "/tmp/lead/knob.h"
 #include "sim/particles.h"
 #include "sim/tolerances.h"
 
@@ -13,7 +12,7 @@ bool contact_surface_init(ContactSurface *surface, const ContactMeshDefinition *
     const int leaves = surface->tree.leaf_count = surface->mesh.leaf_count;
     return (surface->from = NEW_ALIGNED(HalfLanes, definition->vertex_count, error)) &&
            (surface->travel = NEW_ALIGNED(HalfLanes, definition->vertex_count, error)) &&
-           (surface->drifts = NEW_ALIGNED(HalfLanes, (size_t)leaves * LANE_COUNT, error)) &&
+           (surface->moving_faces = NEW_ALIGNED(MovingFace, (size_t)leaves * LANE_COUNT, error)) &&
            (surface->is_creased = NEW(bool, definition->vertex_count, error)) &&
            (surface->blocks = NEW_ALIGNED(FaceBlock, leaves, error)) &&
            (surface->tree.nodes = NEW_ALIGNED(MovingAabb, 2 * (size_t)leaves, error));
@@ -24,7 +23,7 @@ void contact_surface_free(ContactSurface *surface)
     contact_mesh_free(&surface->mesh);
     free(surface->from);
     free(surface->travel);
-    free(surface->drifts);
+    free(surface->moving_faces);
     free(surface->is_creased);
     free(surface->blocks);
     free(surface->tree.nodes);
@@ -39,13 +38,13 @@ static Float3 normal_at(const ContactSurface *surface, unsigned face)
 void contact_surface_mark_creases(ContactSurface *surface)
 {
     const ContactMesh *mesh = &surface->mesh;
-const float cc=KNOB("CC",0);    bool *is_creased = surface->is_creased;
+    bool *is_creased = surface->is_creased;
     memset(is_creased, 0, (size_t)mesh->vertex_count * sizeof *is_creased);
     for (const ContactEdge *edge = mesh->edges; edge < mesh->edges + mesh->edge_count; edge++) {
         if (edge->faces[1] == NO_FEATURE)
             continue;
         const Float3 a = normal_at(surface, (unsigned)edge->faces[0]), b = normal_at(surface, (unsigned)edge->faces[1]);
-        if (a.x * b.x + a.y * b.y + a.z * b.z < cc)
+        if (a.x * b.x + a.y * b.y + a.z * b.z < CREASE_COSINE)
             is_creased[edge->ends[0]] = is_creased[edge->ends[1]] = true;
     }
     for (int face = 0; face < mesh->face_count; face++) {

@@ -14,15 +14,21 @@ typedef struct FaceBlock {
     unsigned creased;            /* a bit for each that has a corner on a crease, where a surface meets itself */
 } FaceBlock;
 
+/* A face in one line of the cache. Three rows have where its corners start, with their tags in w. The last has its
+ * middle's travel; and in w its margin, plus how far a corner strays from that. */
+typedef struct MovingFace {
+    _Alignas(64) HalfLanes rows[4];
+} MovingFace;
+
 /* A zeroed one is empty. */
 typedef struct ContactSurface {
     ContactMesh mesh;
     Vec3 origin;       /* in the world */
     HalfLanes *from;   /* by vertex: where it starts, from the origin; and in w, how far around it to search */
     HalfLanes *travel; /* by vertex; w is 0 */
-    HalfLanes *drifts; /* by face: its middle's travel; and in w its margin, plus how far a corner strays from that */
     bool *is_creased;  /* by vertex; working memory */
     FaceBlock *blocks;
+    MovingFace *moving_faces;
     AabbTree tree;
     Aabb travels;  /* around `travel`, for a solid made of triangles */
     float outside; /* 1 where only the front of each face is met, -1 where only the back, and 0 where both are */

@@ -3,10 +3,7 @@
 #include "core/lanes_shuffle.h"
 #include "sim/collision/face_pairs.h"
 
-#include <endian.h>
-
 #define EACH_CORNER(i) _Pragma("GCC unroll 3") for (int i = 0; i < 3; i++)
-#define EACH_LANE(i) _Pragma("GCC unroll 8") for (int i = 0; i < LANE_COUNT; i++)
 
 /* m: a vertex that is no nearer to a plane is surely on that side of it. */
 #define PLANE_ROUNDING 1e-6F
@@ -15,53 +12,50 @@
 typedef struct Side {
     Lanes3 corners[3], drift;
     Lanes margin;
-    LaneMask indexes[3], owned;
+    LaneMask tags[3];
     LaneMask far_corners[3], far_edges[3]; /* from the other face, throughout */
     LaneMask aside[3];                     /* an edge that is on one side of the other face's plane at the start */
 } Side;
 
-LANES_INLINE Lanes3 gather_vectors(const HalfLanes *vectors, const int32_t at[LANE_COUNT])
+LANES_INLINE Quads gather_row(const MovingFace *const faces[LANE_COUNT], int row)
 {
-    return quads_to_lanes3(quads_gather((const Float4 *)vectors, at));
+    Lanes pairs[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        pairs[i] = lanes_join(faces[i]->rows[row], faces[i + 4]->rows[row]);
+    return quads_transpose((Quads){pairs[0], pairs[1], pairs[2], pairs[3]});
 }
 
-/* The view's start and offset are left to see_side. */
-LANES_INLINE void take_side(const SurfaceView *view, const int32_t *faces, Side *side)
+LANES_INLINE void take_side(const ContactSurface *surface, const int32_t *indexes, Side *side)
 {
-    _Static_assert(sizeof(ContactFace) == 2 * sizeof(Float4), "a face's corners are loaded as a Float4");
-    const ContactSurface *surface = view->surface;
-    int32_t at[LANE_COUNT];
-    EACH_LANE(lane)
-    at[lane] = 2 * faces[lane];
-    const Quads corners = quads_transpose(quads_gather((const Float4 *)surface->mesh.faces, at));
-    const Quads drifts = quads_transpose(quads_gather((const Float4 *)surface->drifts, faces));
-    side->indexes[0] = (LaneMask)corners.a;
-    side->indexes[1] = (LaneMask)corners.b;
-    side->indexes[2] = (LaneMask)corners.c;
-    side->owned = (LaneMask)corners.d;
-    side->drift = (Lanes3){drifts.a, drifts.b, drifts.c};
-    side->margin = drifts.d;
+    const MovingFace *faces[LANE_COUNT];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        faces[lane] = &surface->moving_faces[indexes[lane]];
     EACH_CORNER(i)
     {
-        EACH_LANE(lane)
-        at[lane] = surface->mesh.faces[faces[lane]].corners[i];
-        side->corners[i] = gather_vectors(surface->from, at);
+        const Quads corner = gather_row(faces, i);
+        side->corners[i] = (Lanes3){corner.a, corner.b, corner.c};
+        side->tags[i] = (LaneMask)corner.d;
         side->far_corners[i] = side->far_edges[i] = (LaneMask){0};
     }
+    const Quads drift = gather_row(faces, 3);
+    side->drift = (Lanes3){drift.a, drift.b, drift.c};
+    side->margin = drift.d;
 }
 
-/* Only a solid is seen over part of its span, and it has no margin of its own. */
-LANES_INLINE void see_side(const SurfaceView *view, Side *side)
+/* Returns how far a corner may then be from where it seems. Only a solid is seen over part of its span, and its margin
+ * is all stray. */
+LANES_INLINE Lanes see_side(const SurfaceView *view, Side *side)
 {
-    const Lanes3 offset = lanes3_splat(view->offset[0], view->offset[1], view->offset[2]);
+    const Lanes3 shift = lanes3_add(lanes3_scale(side->drift, lanes_splat(view->start)),
+                                    lanes3_splat(view->offset[0], view->offset[1], view->offset[2]));
+    const Lanes doubt = side->margin * view->start;
     EACH_CORNER(i)
-    {
-        const Lanes3 travel = gather_vectors(view->surface->travel, (const int32_t *)&side->indexes[i]);
-        side->corners[i] =
-            lanes3_add(lanes3_add(side->corners[i], lanes3_scale(travel, lanes_splat(view->start))), offset);
-    }
+    side->corners[i] = lanes3_add(side->corners[i], shift);
     side->drift = lanes3_scale(side->drift, lanes_splat(view->length));
-    side->margin *= view->length;
+    side->margin *= view->start + view->length;
+    return doubt;
 }
 
 LANES_INLINE void measure_heights(const Side *side, Lanes3 origin, Lanes3 axis, Lanes heights[3])
@@ -101,7 +95,7 @@ LANES_INLINE void separate_by_middles(Side *a, Side *b)
 }
 
 /* A face of no area has no plane, and separates nothing. */
-LANES_INLINE void separate_by_plane(const Side *plane, Side *side)
+LANES_INLINE void separate_by_plane(const Side *plane, Side *side, Lanes doubt)
 {
     const Lanes3 origin = plane->corners[0];
     const Lanes3 axis = lanes3_cross(lanes3_sub(plane->corners[1], origin), lanes3_sub(plane->corners[2], origin));
@@ -114,7 +108,7 @@ LANES_INLINE void separate_by_plane(const Side *plane, Side *side)
     EACH_CORNER(i)
     {
         const Lanes p = heights[(i + 1) % 3], q = heights[(i + 2) % 3];
-        side->aside[i] = lanes_less(PLANE_ROUNDING * length, lanes_max(lanes_min(p, q), -lanes_max(p, q)));
+        side->aside[i] = lanes_less(doubt * length, lanes_max(lanes_min(p, q), -lanes_max(p, q)));
     }
 }
 
@@ -128,13 +122,61 @@ LANES_INLINE LaneMask same_indexes(LaneMask a, LaneMask b)
 #endif
 }
 
-LANES_INLINE LaneMask has_bits(LaneMask flags, int bits)
+LANES_INLINE LaneMask same_vertex(LaneMask a, LaneMask b)
 {
-    return same_indexes(flags & bits, (LaneMask){0} + bits);
+    return same_indexes(a >> TAG_BITS, b >> TAG_BITS);
 }
 
-/* The tests that two faces may ask for come in threes. A byte of lanes chooses each. */
-enum { A_CORNERS = 0, B_CORNERS = 3, A_EDGES = 6, B_EDGES = 9, EDGE_PAIRS = 12, CHOICE_ROOM = 28 };
+LANES_INLINE LaneMask tag_to_top(LaneMask tags, unsigned bit)
+{
+    typedef uint32_t Unsigned __attribute__((vector_size(sizeof(LaneMask))));
+    return (LaneMask)((Unsigned)tags << __builtin_clz(bit));
+}
+
+/* Sets of lanes, a byte each: for a's three features and then b's, or for an edge of b and each of a's. */
+typedef struct Choices {
+    uint64_t corners, crossings, edges[3];
+} Choices;
+
+LANES_INLINE uint64_t in_byte(LaneMask lanes, int byte)
+{
+    return (uint64_t)lanes_bits(lanes) << 8 * byte;
+}
+
+/* Only a mask's top bits are read, so that is where an owner's bit is moved. Features that share a vertex are not
+ * tested, but two edges that share none may lie in faces that do. */
+LANES_INLINE Choices choose(const Side *a, const Side *b, bool is_self)
+{
+    LaneMask at_corner[3][3], a_shared[3], b_shared[3], a_edges[3], b_edges[3];
+    EACH_CORNER(i)
+    {
+        EACH_CORNER(j)
+        at_corner[i][j] = is_self ? same_vertex(a->tags[i], b->tags[j]) : (LaneMask){0};
+        a_edges[i] = tag_to_top(a->tags[i], OWNS_EDGE) & ~a->far_edges[i];
+        b_edges[i] = tag_to_top(b->tags[i], OWNS_EDGE) & ~b->far_edges[i];
+    }
+    EACH_CORNER(i)
+    {
+        a_shared[i] = at_corner[i][0] | at_corner[i][1] | at_corner[i][2];
+        b_shared[i] = at_corner[0][i] | at_corner[1][i] | at_corner[2][i];
+    }
+    const LaneMask a_is_link = same_vertex(a->tags[1], a->tags[2]), b_is_link = same_vertex(b->tags[1], b->tags[2]);
+    Choices choices = {0};
+    EACH_CORNER(i)
+    {
+        const int p = (i + 1) % 3, q = (i + 2) % 3;
+        choices.corners |= in_byte(tag_to_top(a->tags[i], OWNS_CORNER) & ~(a->far_corners[i] | a_shared[i]), i) |
+                           in_byte(tag_to_top(b->tags[i], OWNS_CORNER) & ~(b->far_corners[i] | b_shared[i]), 3 + i);
+        choices.crossings |= in_byte(a_edges[i] & ~(a->aside[i] | a_shared[p] | a_shared[q] | b_is_link), i) |
+                             in_byte(b_edges[i] & ~(b->aside[i] | b_shared[p] | b_shared[q] | a_is_link), 3 + i);
+        LaneMask at_edge[3];
+        EACH_CORNER(j)
+        at_edge[j] = at_corner[p][j] | at_corner[q][j];
+        EACH_CORNER(j)
+        choices.edges[j] |= in_byte(a_edges[i] & b_edges[j] & ~(at_edge[(j + 1) % 3] | at_edge[(j + 2) % 3]), i);
+    }
+    return choices;
+}
 
 LANES_INLINE void push(TestQueue *queue, int first, int second)
 {
@@ -143,82 +185,43 @@ LANES_INLINE void push(TestQueue *queue, int first, int second)
     queue->second[at] = second;
 }
 
-/* The lanes that are present, of `count` bytes. */
-LANES_INLINE uint64_t choices_at(const uint8_t *chosen, int count, FacePairs faces)
-{
-    uint64_t bits;
-    memcpy(&bits, chosen, sizeof bits);
-    return le64toh(bits) & ((1U << faces.count) - 1) * (UINT64_C(0x0101010101010101) >> 8 * (8 - count));
-}
-
-LANES_INLINE void enqueue(const SurfacePair *pair, FacePairs faces, const uint8_t *chosen, TestQueue *queues)
+LANES_INLINE void enqueue(const SurfacePair *pair, FacePairs faces, Choices choices, unsigned wanted, TestQueue *queues)
 {
     const ContactFace *meshes[] = {pair->a.surface->mesh.faces, pair->b.surface->mesh.faces};
     const int32_t *lists[] = {faces.a, faces.b};
-    for (uint64_t bits = choices_at(chosen + A_CORNERS, 6, faces); bits; bits &= bits - 1) {
-        const unsigned bit = (unsigned)__builtin_ctzll(bits), lane = bit % 8, side = bit >= 24;
-        push(&queues[TEST_VERTEX_FACE + side], meshes[side][lists[side][lane]].corners[bit / 8 - 3 * side],
-             lists[!side][lane]);
-    }
-    for (uint64_t bits = choices_at(chosen + A_EDGES, 6, faces); bits; bits &= bits - 1) {
+    const uint64_t present = ((1U << faces.count) - 1) * UINT64_C(0x0101010101010101);
+    for (uint64_t bits = wanted & FIND_CROSSINGS ? choices.crossings & present : 0; bits; bits &= bits - 1) {
         const unsigned bit = (unsigned)__builtin_ctzll(bits), lane = bit % 8, side = bit >= 24;
         push(&queues[TEST_EDGE_FACE + side], meshes[side][lists[side][lane]].edges[bit / 8 - 3 * side],
              lists[!side][lane]);
     }
-    for (int first = 0; first < 9; first += 8)
-        for (uint64_t bits = choices_at(chosen + EDGE_PAIRS + first, first ? 1 : 8, faces); bits; bits &= bits - 1) {
-            const unsigned bit = (unsigned)__builtin_ctzll(bits), lane = bit % 8, which = first + bit / 8;
-            push(&queues[TEST_EDGE_EDGE], meshes[0][faces.a[lane]].edges[which % 3],
-                 meshes[1][faces.b[lane]].edges[which / 3]);
+    if (!(wanted & FIND_CONTACTS))
+        return;
+    for (uint64_t bits = choices.corners & present << 24 * pair->skips_points; bits; bits &= bits - 1) {
+        const unsigned bit = (unsigned)__builtin_ctzll(bits), lane = bit % 8, side = bit >= 24;
+        push(&queues[TEST_VERTEX_FACE + side], meshes[side][lists[side][lane]].corners[bit / 8 - 3 * side],
+             lists[!side][lane]);
+    }
+    /* Eight of the nine bytes make one word, and one loop. */
+    const uint64_t words[] = {choices.edges[0] | choices.edges[1] << 24 | choices.edges[2] << 48,
+                              choices.edges[2] >> 16};
+    for (unsigned word = 0; word < 2; word++)
+        for (uint64_t bits = words[word] & present; bits; bits &= bits - 1) {
+            const unsigned bit = (unsigned)__builtin_ctzll(bits), lane = bit % 8, byte = 8 * word + bit / 8;
+            push(&queues[TEST_EDGE_EDGE], meshes[0][faces.a[lane]].edges[byte % 3],
+                 meshes[1][faces.b[lane]].edges[byte / 3]);
         }
 }
 
 void KERNEL(face_pairs_sift)(const SurfacePair *pair, FacePairs faces, unsigned wanted, TestQueue *queues)
 {
-    const LaneMask none = {0}, no_contacts = none - !(wanted & FIND_CONTACTS);
-    const LaneMask no_crossings = none - !(wanted & FIND_CROSSINGS);
-    const LaneMask is_self = none - (pair->a.surface == pair->b.surface), skips_points = none - (int)pair->skips_points;
     Side a, b;
-    take_side(&pair->a, faces.a, &a);
-    take_side(&pair->b, faces.b, &b);
-    if (pair->a.surface != pair->b.surface)
-        see_side(&pair->b, &b);
+    take_side(pair->a.surface, faces.a, &a);
+    take_side(pair->b.surface, faces.b, &b);
+    const Lanes doubt = see_side(&pair->b, &b) + PLANE_ROUNDING;
     separate_by_middles(&a, &b);
-    separate_by_plane(&a, &b);
-    separate_by_plane(&b, &a);
-
-    /* Features that share a vertex are not tested. Two edges that share none may lie in faces that do. */
-    LaneMask same[3][3], a_shared[3], b_shared[3], a_edges[3], b_edges[3];
-    EACH_CORNER(i)
-    EACH_CORNER(j)
-    same[i][j] = same_indexes(a.indexes[i], b.indexes[j]) & is_self;
-    EACH_CORNER(i)
-    {
-        a_shared[i] = same[i][0] | same[i][1] | same[i][2];
-        b_shared[i] = same[0][i] | same[1][i] | same[2][i];
-        a_edges[i] = has_bits(a.owned, OWNS_EDGE << i) & ~a.far_edges[i];
-        b_edges[i] = has_bits(b.owned, OWNS_EDGE << i) & ~b.far_edges[i];
-    }
-    const LaneMask a_is_link = same_indexes(a.indexes[1], a.indexes[2]);
-    const LaneMask b_is_link = same_indexes(b.indexes[1], b.indexes[2]);
-    uint8_t chosen[CHOICE_ROOM] = {0};
-    EACH_CORNER(i)
-    {
-        const int p = (i + 1) % 3, q = (i + 2) % 3;
-        chosen[A_CORNERS + i] = (uint8_t)lanes_bits(has_bits(a.owned, OWNS_CORNER << i) &
-                                                    ~(a.far_corners[i] | a_shared[i] | no_contacts | skips_points));
-        chosen[B_CORNERS + i] =
-            (uint8_t)lanes_bits(has_bits(b.owned, OWNS_CORNER << i) & ~(b.far_corners[i] | b_shared[i] | no_contacts));
-        chosen[A_EDGES + i] =
-            (uint8_t)lanes_bits(a_edges[i] & ~(a.aside[i] | a_shared[p] | a_shared[q] | b_is_link | no_crossings));
-        chosen[B_EDGES + i] =
-            (uint8_t)lanes_bits(b_edges[i] & ~(b.aside[i] | b_shared[p] | b_shared[q] | a_is_link | no_crossings));
-        EACH_CORNER(j)
-        {
-            const int r = (j + 1) % 3, s = (j + 2) % 3;
-            const LaneMask touch = same[p][r] | same[p][s] | same[q][r] | same[q][s];
-            chosen[EDGE_PAIRS + 3 * j + i] = (uint8_t)lanes_bits(a_edges[i] & b_edges[j] & ~(touch | no_contacts));
-        }
-    }
-    enqueue(pair, faces, chosen, queues);
+    separate_by_plane(&a, &b, doubt);
+    separate_by_plane(&b, &a, doubt);
+    enqueue(pair, faces, pair->a.surface == pair->b.surface ? choose(&a, &b, true) : choose(&a, &b, false), wanted,
+            queues);
 }

@@ -119,8 +119,8 @@ static bool settle_on_rim(const SurfaceView *view, const ContactFace *face, Surf
         point->weights[point->count++] = weights[i];
     }
     if (point->count == 1)
-        return (face->owned & OWNS_CORNER << used) && vertex_is_nearest(view, face->corners[used], direction, tolerance);
-    return (face->owned & OWNS_EDGE << unused) && edge_is_nearest(view, face->edges[unused], direction, tolerance);
+        return (face->owns[used] & OWNS_CORNER) && vertex_is_nearest(view, face->corners[used], direction, tolerance);
+    return (face->owns[unused] & OWNS_EDGE) && edge_is_nearest(view, face->edges[unused], direction, tolerance);
 }
 
 LANES_INLINE HalfLanes unit_of(HalfLanes a)

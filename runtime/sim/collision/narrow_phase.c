@@ -48,26 +48,27 @@ void findings_add_contact(Findings *findings, const SurfacePair *pair, const Sur
         findings->lacks_memory = true;
         return;
     }
-    normal[3] = 0;
-    SurfaceContact contact = {.normal = normal, .offset = gap > 0 ? gap : 0, .friction = pair->friction};
+    normal = (HalfLanes)((HalfMask)normal & (HalfMask){-1, -1, -1, 0});
+    SurfaceContact *contact = &findings->contacts[findings->contact_count++];
+    *contact = (SurfaceContact){.normal = normal, .offset = gap > 0 ? gap : 0, .friction = pair->friction};
     int count = 0;
-    HalfLanes travel = add_particles(&contact, &count, pair->a.surface, pair->a_first, a, 1);
+    HalfLanes travel = add_particles(contact, &count, pair->a.surface, pair->a_first, a, 1);
     if (pair->collider) {
-        contact.class = shape_is_bounded(&pair->collider->shape) ? CONTACT_SOLID : CONTACT_GROUND;
-        contact.rigid = pair->rigid;
-        contact.velocity = collider_velocity(pair, a, b);
-        travel -= contact.velocity * pair->seconds;
+        contact->class = shape_is_bounded(&pair->collider->shape) ? CONTACT_SOLID : CONTACT_GROUND;
+        contact->rigid = pair->rigid;
+        contact->velocity = collider_velocity(pair, a, b);
+        travel -= contact->velocity * pair->seconds;
     } else {
-        travel -= add_particles(&contact, &count, pair->b.surface, pair->b_first, b, -1);
+        travel -= add_particles(contact, &count, pair->b.surface, pair->b_first, b, -1);
     }
     for (; count < CONTACT_PARTICLES; count++)
-        contact.particles[count] = contact.particles[0];
+        contact->particles[count] = contact->particles[0];
     const float wanted = -gap * OPENING_SHARE / (pair->is_pressed ? SEARCH_SUBSTEPS * pair->seconds : pair->seconds),
                 opening = wanted < OPENING_SPEED ? wanted : OPENING_SPEED;
-    contact.closing = half_dot(contact.velocity, normal) + (gap < 0 ? opening : 0);
-    contact.cushion = fmaxf(0, CUSHION_SHARE * pair->distance + fminf(gap, 0));
-    contact.overshoot = -half_dot(travel, normal) - (gap > 0 ? gap : 0);
-    findings->contacts[findings->contact_count++] = contact;
+    contact->closing = half_dot(contact->velocity, normal) + (gap < 0 ? opening : 0);
+    const float cushion = CUSHION_SHARE * pair->distance + (gap < 0 ? gap : 0);
+    contact->cushion = cushion > 0 ? cushion : 0;
+    contact->overshoot = -half_dot(travel, normal) - (gap > 0 ? gap : 0);
 }
 
 void findings_add_crossing(Findings *findings, Crossing crossing)

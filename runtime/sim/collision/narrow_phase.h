@@ -51,7 +51,7 @@ typedef struct SurfacePair {
     float distance;           /* m: to keep */
     float friction;
     float seconds;            /* until the next search */
-    bool is_pressed;          /* it is searched in every substep, for contacts further from a minimum too */
+    bool is_pressed;          /* it is searched more often, and for contacts further from a minimum too */
     bool skips_points;        /* a's vertices meet the collider by its exact shape */
     int a_outside, b_outside; /* see untangle.h */
 } SurfacePair;
@@ -67,6 +67,8 @@ typedef struct Findings {
 void findings_free(Findings *findings);
 
 enum { FIND_CONTACTS = 1, FIND_CROSSINGS = 2 };
+
+enum { MOST_SEARCHED_LEAVES = 32 }; /* a larger branch is taken in halves */
 
 /* Adds what a branch of a's tree meets. Where a body meets itself, that is only what is no earlier in the tree. */
 KERNEL_DECLARE(void, narrow_phase, (const SurfacePair *pair, AabbBranch branch, unsigned wanted, Findings *findings));

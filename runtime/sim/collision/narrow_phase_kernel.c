@@ -2,11 +2,18 @@
  * since no processor can foresee which bounds will meet. */
 #include "sim/collision/face_pairs.h"
 #include "sim/tolerances.h"
-#include "/tmp/lead/knob.h"
 
 enum { LEAF_PAIR_FACES = LANE_COUNT * LANE_COUNT, LISTED_FACES = 256 };
 
+/* Around a leaf's faces throughout, with their margins, as seen by something that moves by `drift`. */
+typedef struct Swept {
+    Lanes low[3], high[3];
+    float drift[3];
+} Swept;
+
 typedef struct Search {
+    Swept swept[MOST_SEARCHED_LEAVES]; /* those of the branch */
+    int first_leaf;
     const SurfacePair *pair;
     Findings *findings;
     unsigned wanted;
@@ -46,11 +53,11 @@ static uint64_t smooth_neighbors(const ContactSurface *surface, int a_leaf, int 
     if (!(neighbors & faces))
         return 0;
     const Lanes3 *a = &surface->blocks[a_leaf].normal, b = surface->blocks[b_leaf].normal;
-const bool either=KNOB("EI",0);    const unsigned a_creased = surface->blocks[a_leaf].creased, b_creased = surface->blocks[b_leaf].creased;
+    const unsigned a_creased = surface->blocks[a_leaf].creased, b_creased = surface->blocks[b_leaf].creased;
 #pragma GCC unroll 8
     for (int i = 0; i < LANE_COUNT; i++) {
         const Lanes agreement = lanes3_dot(lanes3_splat(a->x[i], a->y[i], a->z[i]), b);
-        const unsigned pleated = either ? b_creased | 255 * (a_creased >> i & 1) : b_creased * (a_creased >> i & 1);
+        const unsigned pleated = b_creased * (a_creased >> i & 1);
         smooth |= (uint64_t)(lanes_bits(lanes_less(lanes_splat(SMOOTH_COSINE), agreement)) & ~pleated) << i * LANE_COUNT;
     }
     return neighbors & smooth;
@@ -61,23 +68,27 @@ LANES_INLINE Lanes at_time(const Lanes bounds[2][3], int axis, float share, floa
     return bounds[0][axis] + (bounds[1][axis] - bounds[0][axis]) * share + offset;
 }
 
-/* Those that may come within their margins. Bounds are swept as the first face of `a` sees them, so that the motion
- * that all share does not swell them. */
-static uint64_t near_faces(const FaceBlock *a, const FaceBlock *b, const SurfaceView *view)
+/* Seen by its first face, so that the motion that all share does not swell them. */
+static void sweep_leaf(const FaceBlock *block, Swept *swept)
 {
-    Lanes a_low[3], a_high[3], b_low[3], b_high[3];
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        const float drift = a->low[1][axis][0] - a->low[0][axis][0];
-        const float offset = view->offset[axis], end = view->start + view->length;
-        a_low[axis] = lanes_min(a->low[0][axis], a->low[1][axis] - drift) - a->margin;
-        a_high[axis] = lanes_max(a->high[0][axis], a->high[1][axis] - drift) + a->margin;
-        b_low[axis] =
-            lanes_min(at_time(b->low, axis, view->start, offset), at_time(b->low, axis, end, offset - drift)) -
-            b->margin;
-        b_high[axis] =
-            lanes_max(at_time(b->high, axis, view->start, offset), at_time(b->high, axis, end, offset - drift)) +
-            b->margin;
+        const float drift = swept->drift[axis] = block->low[1][axis][0] - block->low[0][axis][0];
+        swept->low[axis] = lanes_min(block->low[0][axis], block->low[1][axis] - drift) - block->margin;
+        swept->high[axis] = lanes_max(block->high[0][axis], block->high[1][axis] - drift) + block->margin;
+    }
+}
+
+/* Those that may come within their margins. */
+static uint64_t near_faces(const Swept *a, const FaceBlock *b, const SurfaceView *view)
+{
+    Lanes low[3], high[3];
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        const float start = view->start, end = start + view->length;
+        const float before = view->offset[axis], after = before - a->drift[axis];
+        low[axis] = lanes_min(at_time(b->low, axis, start, before), at_time(b->low, axis, end, after)) - b->margin;
+        high[axis] = lanes_max(at_time(b->high, axis, start, before), at_time(b->high, axis, end, after)) + b->margin;
     }
     uint64_t near = 0;
 #pragma GCC unroll 8
@@ -85,8 +96,8 @@ static uint64_t near_faces(const FaceBlock *a, const FaceBlock *b, const Surface
         LaneMask meets = ~(LaneMask){0};
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++)
-            meets &= lanes_less(b_low[axis], lanes_splat(((volatile float *)&a_high[axis])[i])) &
-                     lanes_less(lanes_splat(((volatile float *)&a_low[axis])[i]), b_high[axis]);
+            meets &= lanes_less(low[axis], lanes_splat(a->high[axis][i])) &
+                     lanes_less(lanes_splat(a->low[axis][i]), high[axis]);
         near |= (uint64_t)lanes_bits(meets) << i * LANE_COUNT;
     }
     return near;
@@ -111,7 +122,9 @@ static bool pair_leaves(void *context, const BranchPair *leaves, int count)
     const ContactSurface *a = pair->a.surface, *b = pair->b.surface;
     for (const BranchPair *end = leaves + count; leaves < end; leaves++) {
         const int a_leaf = leaves->a.first, b_leaf = leaves->b.first;
-        uint64_t faces = near_faces(&a->blocks[a_leaf], &b->blocks[b_leaf], &pair->b);
+        uint64_t faces = near_faces(&search->swept[a_leaf - search->first_leaf], &b->blocks[b_leaf], &pair->b);
+        if (!faces)
+            continue;
         faces &= present_faces(pair, a_leaf, b_leaf);
         if (a == b) {
             faces &= a_leaf == b_leaf ? UINT64_C(0x0080C0E0F0F8FCFE) : faces; /* each with those after it */
@@ -132,11 +145,19 @@ static bool pair_leaves(void *context, const BranchPair *leaves, int count)
 
 void KERNEL(narrow_phase)(const SurfacePair *pair, AabbBranch branch, unsigned wanted, Findings *findings)
 {
+    if (branch.count > MOST_SEARCHED_LEAVES) {
+        KERNEL(narrow_phase)(pair, aabb_branch_half(branch, false), wanted, findings);
+        KERNEL(narrow_phase)(pair, aabb_branch_half(branch, true), wanted, findings);
+        return;
+    }
     Search search;
     search.pair = pair;
     search.findings = findings;
     search.wanted = wanted;
     search.count = 0;
+    search.first_leaf = branch.first;
+    for (int i = 0; i < branch.count; i++)
+        sweep_leaf(&pair->a.surface->blocks[branch.first + i], &search.swept[i]);
     for (FeatureTest test = 0; test < FEATURE_TEST_COUNT; test++)
         search.queues[test].count = 0;
     const AabbWindow window = {pair->b.offset, pair->b.start, pair->b.length};

@@ -17,9 +17,10 @@ void shape_meshes_free(ShapeMeshes *meshes);
 
 /* It points into itself, so it must stay where it was filled. */
 typedef struct ShapeSurface {
+    MovingFace moving_faces[BOX_LEAVES * LANE_COUNT];
     FaceBlock blocks[BOX_LEAVES];
     MovingAabb nodes[2 * BOX_LEAVES];
-    HalfLanes from[BOX_CORNERS], travel[BOX_CORNERS], drifts[BOX_LEAVES * LANE_COUNT];
+    HalfLanes from[BOX_CORNERS], travel[BOX_CORNERS];
     ContactSurface surface;
 } ShapeSurface;
 

@@ -80,7 +80,7 @@ static void label_faces(const SkinCollider *skin)
 {
     const ContactMesh *mesh = &skin->solid.surface.mesh;
     for (ContactFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
-        face->part = int_min(skin_collider_part(skin, face->corners[0]), LAST_PART_BIT);
+        face->part = (uint8_t)int_min(skin_collider_part(skin, face->corners[0]), LAST_PART_BIT);
 }
 
 static bool build(SkinCollider *skin, Skeleton *rest, SkinFilter filter, Arena *arena, Error *error)
