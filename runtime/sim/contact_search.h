@@ -1,4 +1,4 @@
-/* Finds an island's surface contacts, every few substeps. They follow from the particles' positions and velocities
+/* Finds an island's surface contacts, as often as contact_pace.h says. They follow from the particles' positions and velocities
  * alone, so nothing here is saved.
  *
  * Solids are searched first. How far they will push each particle off its course widens the search between bodies,

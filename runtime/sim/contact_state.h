@@ -20,8 +20,8 @@ typedef struct ContactSearch {
     const Collider *rigid_colliders;
     int rigid_count;
     bool has_ties;
-    bool is_pressed;   /* cloth is hard pressed, throughout this slice */
-    int64_t interval;  /* substeps between searches in this slice, where the island carries no load */
+    bool is_pressed;   /* some cloth is hard pressed */
+    int64_t interval;  /* substeps between searches, where the island carries no load */
     Findings contacts; /* the result, in the order to solve them in; its flag is the search's */
 
     ParticleMark *marks; /* by particle */

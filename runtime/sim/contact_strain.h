@@ -9,4 +9,6 @@ void strain_mark(const SoftBody *body, ParticleMark *marks);
 
 /* Sets its `pressed_count`, from the contacts between bodies. */
 void strain_count_pressed(SoftBody *body, const Findings *between, const ParticleMark *marks);
+
+/* It is hard pressed from 1 on. */
 double strain_pressure(const SoftBody *body);

@@ -24,10 +24,11 @@ typedef struct IslandRun {
     int group_count;
     Team team;
     Worker *leader, *worker;
-    int64_t search_substeps; /* between searches for surface contacts; 0 where no body uses its surface */
+    int64_t searched, expiry; /* the substeps of the last search for surface contacts, and of the next at the latest */
     RigidSolver *rigid;      /* on the first thread of an island that has rigid bodies; or NULL */
     Load *load;              /* or NULL */
     int refinement;
+    bool has_surfaces;
     bool collides;
     bool is_fused;
     int64_t first, end; /* the substeps of the slice under way */
@@ -137,14 +138,31 @@ static void offer_rigid_bodies(const IslandRun *island, int64_t substeps)
                               island->schedule.time.seconds * (double)substeps, island->groups[0]->run.simd);
 }
 
-static void find_surface_contacts(const IslandRun *island, int64_t substep)
+static int64_t substeps_between_searches(const IslandRun *island)
 {
-    if ((substep - island->first) % island->search_substeps != 0)
+    if (island->team.index == 0)
+        contact_pace_set(&island->leader->search, &island->schedule, island->refinement);
+    team_wait(island->team);
+    const int64_t interval = island->leader->search.interval;
+    if (!island->load)
+        return interval;
+    const double most = fmin((double)interval, (double)SEARCH_SUBSTEPS * island->refinement);
+    return (int64_t)scalar_clamp(island->load->rigging.search_seconds / island->schedule.time.seconds, 1, most);
+}
+
+/* The pace is checked on the way too, since what was slow may have been let go. */
+static void find_surface_contacts(IslandRun *island, int64_t substep)
+{
+    const bool has_expired = substep == island->expiry;
+    if (!has_expired && (substep - island->searched) % ((int64_t)SEARCH_SUBSTEPS * island->refinement) != 0)
         return;
-    const int64_t end =
-        substep + island->search_substeps < island->end ? substep + island->search_substeps : island->end;
-    offer_rigid_bodies(island, end - substep);
-    contact_search_find(&island->leader->search, search_span(island, substep, end), island->team,
+    const int64_t interval = substeps_between_searches(island);
+    if (!has_expired && substep - island->searched < interval)
+        return;
+    island->searched = substep;
+    island->expiry = substep + interval < island->end ? substep + interval : island->end;
+    offer_rigid_bodies(island, island->expiry - substep);
+    contact_search_find(&island->leader->search, search_span(island, substep, island->expiry), island->team,
                         &island->worker->findings);
     if (!island->load)
         return;
@@ -158,7 +176,7 @@ static void solve_surface_contacts(const IslandRun *island, int64_t substep)
     ContactSearch *search = &island->leader->search;
     if (island->team.index == 0) {
         const double seconds = island->schedule.time.seconds;
-        const double elapsed = seconds * (double)((substep - island->first) % island->search_substeps + 1);
+        const double elapsed = seconds * (double)(substep + 1 - island->searched);
         if (island->load)
             load_contacts_solve(&island->load->contacts, seconds, elapsed);
         const ContactProblem problem = {.bodies = search->bodies,
@@ -166,8 +184,7 @@ static void solve_surface_contacts(const IslandRun *island, int64_t substep)
                                         .contacts = search->contacts.contacts,
                                         .contact_count = search->contacts.contact_count,
                                         .is_pressed = search->is_pressed,
-                                        .may_sleep = !island->load &&
-                                                     (substep + 1 - island->first) % island->search_substeps == 0,
+                                        .may_sleep = !island->load && substep + 1 == island->expiry,
                                         .seconds = (float)seconds,
                                         .elapsed = (float)elapsed};
         if (contact_solver_reserve(&island->leader->contact_solver, search->particle_count, problem.contact_count))
@@ -178,14 +195,14 @@ static void solve_surface_contacts(const IslandRun *island, int64_t substep)
     team_wait(island->team);
 }
 
-static void take_substeps(const IslandRun *island)
+static void take_substeps(IslandRun *island)
 {
     for (int64_t substep = island->first; substep < island->end; substep++) {
         if (island->rigid)
             rigid_solver_predict(island->rigid, &island->schedule, substep);
         if (!island->is_fused)
             apply_forces(island, substep);
-        if (island->search_substeps > 0)
+        if (island->has_surfaces)
             find_surface_contacts(island, substep);
         predict_and_solve_partitions(island, substep);
         solve_seams(island, substep);
@@ -193,22 +210,13 @@ static void take_substeps(const IslandRun *island)
             solve_rigging(island);
         if (!island->is_fused || substep + 1 == island->end)
             update_velocities_and_collide(island, substep);
-        if (island->search_substeps > 0)
+        if (island->has_surfaces)
             solve_surface_contacts(island, substep);
         if (island->rigid)
             rigid_solver_solve(island->rigid, &island->schedule);
     }
     if (island->rigid)
         rigid_solver_close(island->rigid, &island->schedule, island->end);
-}
-
-static int64_t substeps_between_searches(const IslandRun *island)
-{
-    const int64_t interval = island->leader->search.interval;
-    if (!island->load)
-        return interval;
-    const double most = fmin((double)interval, (double)SEARCH_SUBSTEPS * island->refinement);
-    return (int64_t)scalar_clamp(island->load->rigging.search_seconds / island->schedule.time.seconds, 1, most);
 }
 
 /* False where the step must go no further. */
@@ -219,11 +227,7 @@ static bool begin_slice(IslandRun *island)
             slice_begin(island->groups[i]->run.group->bodies[lane], &island->schedule, island->first);
     if (island->load && island->team.index == 0)
         rigging_begin_slice(&island->load->rigging);
-    if (island->search_substeps > 0 && island->team.index == 0)
-        contact_pace_set(&island->leader->search, &island->schedule, island->refinement);
     team_wait(island->team);
-    if (island->search_substeps > 0)
-        island->search_substeps = substeps_between_searches(island);
     for (int i = 0; i < island->group_count; i++) {
         GroupWork *work = island->groups[i];
         for (int lane = 0; lane < work->run.group->count; lane++) {
@@ -290,7 +294,7 @@ void island_step(const Islands *islands, const Island *island, const SolverStep 
                      .groups = workers[team.index].groups,
                      .leader = workers,
                      .worker = &workers[team.index],
-                     .search_substeps = has_surfaces ? (int64_t)SEARCH_SUBSTEPS * island->refinement : 0,
+                     .has_surfaces = has_surfaces,
                      .group_count = island->group_count,
                      .team = team,
                      .load = island->load,
