@@ -205,6 +205,25 @@ test.case("a strip that is wrung does not pass through itself", function()
   end
 end)
 
+test.case("a drawn sheet that is let go from rest strikes the one before it", function()
+  world.contact, world.gravity = "surface", { 0, 0, 0 }
+  local sling, middle = square(0, { stiffness = 0.02, damping = 3 }), 25
+  for i = 1, 7 do
+    for _, point in ipairs { i, 42 + i, 7 * i - 6, 7 * i } do
+      sling:pin(point)
+    end
+  end
+  for step = 1, 120 do
+    sling:pin(middle, { 0, -0.15 * math.min(step / 30, 1), 0 })
+    world.step(1 / 60)
+  end
+  local patch = soft.cloth { origin = { -0.01, -0.11, -0.01 }, columns = 2, rows = 2, cell = 0.02, down = LEVEL, mass = 0.001 }
+  sling:unpin(middle)
+  world.step(1 / 60)
+  assert(sling:point(middle).y > -0.1, "it did not come so far")
+  assert(extent(patch, "y") > sling:point(middle).y - 0.01, "it passed through")
+end)
+
 test.case("a rope that meets itself piles up", function()
   world.floor = 0
   local line =

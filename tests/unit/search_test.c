@@ -3,9 +3,11 @@
 
 #include "anim/bone_search.h"
 #include "core/random.h"
+#include "core/spatial_sort.h"
 #include "motion/key_ranks.h"
+#include "sim/collision/feature_tests.h"
 
-enum { BONES = 200, KEYS = 600 };
+enum { BONES = 200, KEYS = 600, PLACES = 1003, SIDE = 13, SHEET_FACES = 2 * (SIDE - 1) * (SIDE - 1) };
 
 static Error error;
 
@@ -110,9 +112,102 @@ START_TEST(keys_come_out_in_order_however_they_go_in)
 }
 END_TEST
 
+static int compare_along_x(const void *first, const void *second)
+{
+    const Located *a = first, *b = second;
+    return a->place.x != b->place.x ? (a->place.x < b->place.x ? -1 : 1) : a->index - b->index;
+}
+
+START_TEST(places_on_a_line_come_out_sorted)
+{
+    Random random = random_start(3, 0);
+    for (int round = 0; round < 4; round++) {
+        Located items[PLACES], expected[PLACES];
+        for (int i = 0; i < PLACES; i++) {
+            const double xs[] = {floor(50 * random_unit(&random)), -i, abs(i - PLACES / 2), 0};
+            items[i] = expected[i] = (Located){.place = {(float)xs[round], 0, 0}, .index = i};
+        }
+        spatial_sort(items, PLACES, 8);
+        qsort(expected, PLACES, sizeof *expected, compare_along_x);
+        for (int i = 0; i < PLACES; i++)
+            ck_assert_int_eq(items[i].index, expected[i].index);
+    }
+}
+END_TEST
+
+static HalfLanes random_offset(Random *random, double size)
+{
+    const double x = random_unit(random), y = random_unit(random), z = random_unit(random);
+    return half_from_vec3(vec3_scale((Vec3){x - 0.5, y - 0.5, z - 0.5}, size));
+}
+
+/* Its cells are 1 across. Each vertex moves by up to `stray`. */
+static void crumple_sheet(ContactSurface *sheet, Random *random, float margin, double stray)
+{
+    Float3 rest[SIDE * SIDE];
+    int32_t faces[SHEET_FACES][3];
+    for (int i = 0, count = 0; i < SIDE * SIDE; i++) {
+        const int column = i % SIDE, row = i / SIDE;
+        rest[i] = (Float3){(float)column, 0, (float)row};
+        if (column + 1 < SIDE && row + 1 < SIDE) {
+            memcpy(faces[count++], (int32_t[]){i, i + SIDE, i + 1}, sizeof *faces);
+            memcpy(faces[count++], (int32_t[]){i + 1, i + SIDE, i + SIDE + 1}, sizeof *faces);
+        }
+    }
+    const ContactMeshDefinition definition = {rest, SIDE * SIDE, (const int32_t(*)[3])faces, SHEET_FACES, false};
+    ASSERT_OK(contact_surface_init(sheet, &definition, &error));
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        sheet->from[i] = (HalfLanes){rest[i].x, 0, rest[i].z, margin} + random_offset(random, 1);
+        sheet->travel[i] = random_offset(random, stray);
+    }
+    contact_surface_fit_baseline(sheet);
+}
+
+static void test_every_pair(const SurfacePair *pair, FeatureTest test, int firsts, int seconds, Findings *findings)
+{
+    for (int first = 0; first < firsts; first++)
+        for (int second = 0; second < seconds; second += LANE_COUNT) {
+            TestQueue queue = {.count = int_min(LANE_COUNT, seconds - second)};
+            for (int i = 0; i < queue.count; i++) {
+                queue.first[i] = first;
+                queue.second[i] = second + i;
+            }
+            feature_tests_run_baseline(pair, test, &queue, findings);
+        }
+}
+
+/* The second sheet is seen at one moment of its move, as a skin is. */
+START_TEST(the_narrow_phase_finds_what_testing_every_pair_does)
+{
+    Random random = random_start(4, 0);
+    ContactSurface a, b;
+    crumple_sheet(&a, &random, 0.2F, 0);
+    crumple_sheet(&b, &random, 0, 0.8);
+    const SurfacePair pair = {.a = {.surface = &a, .length = 1},
+                              .b = {.offset = {0.3F, 0.1F, -0.2F, 0}, .surface = &b, .start = 0.7F},
+                              .seconds = 1};
+    Findings found = {0}, expected = {0};
+    KERNEL_FOR(cpu_detect().simd, narrow_phase)
+    (&pair, aabb_tree_root(&a.tree), FIND_CONTACTS | FIND_CROSSINGS, &found);
+    const int vertices = a.mesh.vertex_count, edges = a.mesh.edge_count;
+    for (FeatureTest test = 0; test < FEATURE_TEST_COUNT; test++)
+        test_every_pair(&pair, test, test < TEST_EDGE_EDGE ? vertices : edges,
+                        test == TEST_EDGE_EDGE ? edges : SHEET_FACES, &expected);
+    ck_assert(expected.contact_count > 100 && expected.crossing_count > 100);
+    ck_assert_int_eq(found.contact_count, expected.contact_count);
+    ck_assert_int_eq(found.crossing_count, expected.crossing_count);
+    findings_free(&found);
+    findings_free(&expected);
+    contact_surface_free(&a);
+    contact_surface_free(&b);
+}
+END_TEST
+
 SUITE(search)
 {
     ADD(the_nearest_bones_are_those_of_a_full_search);
     ADD(keys_rank_as_if_each_were_measured);
     ADD(keys_come_out_in_order_however_they_go_in);
+    ADD(places_on_a_line_come_out_sorted);
+    ADD(the_narrow_phase_finds_what_testing_every_pair_does);
 }
