@@ -27,7 +27,8 @@ static void select_least(Located *items, int count, int wanted)
         const Located pivot = items[count - 1];
         int less = 0;
         for (int i = 0; i < count - 1; i++) {
-            const int is_less = (items[i].key < pivot.key) | ((items[i].key == pivot.key) & (items[i].index < pivot.index));
+            const int is_less =
+                (items[i].key < pivot.key) | ((items[i].key == pivot.key) & (items[i].index < pivot.index));
             swap(&items[i], &items[less]);
             less += is_less;
         }

@@ -1,5 +1,5 @@
-/* Finds an island's surface contacts, as often as contact_pace.h says. They follow from the particles' positions and velocities
- * alone, so nothing here is saved.
+/* Finds an island's surface contacts, as often as contact_pace.h says. They follow from the particles' positions and
+ * velocities alone, so nothing here is saved.
  *
  * Solids are searched first. How far they will push each particle off its course widens the search between bodies,
  * which is what lets a leg sweep several layers of cloth along without pressing them through one another. */

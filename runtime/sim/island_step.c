@@ -25,8 +25,8 @@ typedef struct IslandRun {
     Team team;
     Worker *leader, *worker;
     int64_t searched, expiry; /* the substeps of the last search for surface contacts, and of the next at the latest */
-    RigidSolver *rigid;      /* on the first thread of an island that has rigid bodies; or NULL */
-    Load *load;              /* or NULL */
+    RigidSolver *rigid;       /* on the first thread of an island that has rigid bodies; or NULL */
+    Load *load;               /* or NULL */
     int refinement;
     bool has_surfaces;
     bool collides;

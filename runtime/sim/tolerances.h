@@ -227,7 +227,8 @@ enum { SEARCH_SUBSTEPS = 4 };
 #define EDGE_CONE_TOLERANCE 0.7F
 /* Cloth is hard pressed, as when it is wrung, where so many of its contacts with cloth, and so many for each particle,
  * bear on springs that are stretched by this share of the strain at which it slips. It is then searched with wider
- * cones, and more often by the square of its excess. Higher figures are faster, and let wrung cloth snap through itself. */
+ * cones, and more often by the square of its excess. Higher figures are faster, and let wrung cloth snap through
+ * itself. */
 enum { PRESSED_CONTACTS = 8 };
 #define PRESSED_SHARE 0.01
 #define TAUT_SHARE 0.2F

@@ -217,7 +217,8 @@ test.case("a drawn sheet that is let go from rest strikes the one before it", fu
     sling:pin(middle, { 0, -0.15 * math.min(step / 30, 1), 0 })
     world.step(1 / 60)
   end
-  local patch = soft.cloth { origin = { -0.01, -0.11, -0.01 }, columns = 2, rows = 2, cell = 0.02, down = LEVEL, mass = 0.001 }
+  local patch =
+    soft.cloth { origin = { -0.01, -0.11, -0.01 }, columns = 2, rows = 2, cell = 0.02, down = LEVEL, mass = 0.001 }
   sling:unpin(middle)
   world.step(1 / 60)
   assert(sling:point(middle).y > -0.1, "it did not come so far")

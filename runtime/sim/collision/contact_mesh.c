@@ -197,7 +197,8 @@ bool contact_mesh_init(ContactMesh *mesh, const ContactMeshDefinition *definitio
     *mesh = (ContactMesh){.vertex_count = definition->vertex_count};
     Builder builder = {.mesh = mesh};
     const bool ok = sort_faces(&builder, definition, error) && list_corners(&builder, error) &&
-                    list_edges(&builder, error) && list_tags(mesh, error) && (!definition->meets_itself || list_neighbors(&builder, error));
+                    list_edges(&builder, error) && list_tags(mesh, error) &&
+                    (!definition->meets_itself || list_neighbors(&builder, error));
     arena_free(&builder.scratch);
     return ok;
 }

@@ -58,7 +58,8 @@ static uint64_t smooth_neighbors(const ContactSurface *surface, int a_leaf, int 
     for (int i = 0; i < LANE_COUNT; i++) {
         const Lanes agreement = lanes3_dot(lanes3_splat(a->x[i], a->y[i], a->z[i]), b);
         const unsigned pleated = b_creased * (a_creased >> i & 1);
-        smooth |= (uint64_t)(lanes_bits(lanes_less(lanes_splat(SMOOTH_COSINE), agreement)) & ~pleated) << i * LANE_COUNT;
+        smooth |= (uint64_t)(lanes_bits(lanes_less(lanes_splat(SMOOTH_COSINE), agreement)) & ~pleated)
+                  << i * LANE_COUNT;
     }
     return neighbors & smooth;
 }

@@ -40,7 +40,8 @@ void shape_surface_place(ShapeSurface *shape, const ShapeMeshes *meshes, const C
     shape->surface = (ContactSurface){.mesh = *mesh,
                                       .origin = from.position,
                                       .from = shape->from,
-                                      .travel = shape->travel, .moving_faces = shape->moving_faces,
+                                      .travel = shape->travel,
+                                      .moving_faces = shape->moving_faces,
                                       .blocks = shape->blocks,
                                       .tree = {shape->nodes, mesh->leaf_count},
                                       .outside = is_box ? 1 : 0};
