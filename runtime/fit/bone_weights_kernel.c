@@ -175,8 +175,7 @@ void KERNEL(bone_solver_weigh)(const BoneSolver *solver, int vertex)
 {
     uint16_t *joints = solver->joints + (size_t)vertex * FIT_INFLUENCES;
     float *weights = solver->weights + (size_t)vertex * FIT_INFLUENCES;
-    Candidates candidates;
-    candidates.count = 0;
+    Candidates candidates = {0};
     Blend blend = {0};
     for (; blend.count < FIT_INFLUENCES && weights[blend.count] > 0; blend.count++) {
         blend.picks[blend.count] = blend.count;

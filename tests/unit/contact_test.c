@@ -135,7 +135,7 @@ START_TEST(points_that_skim_a_moving_capsule_are_pushed_just_where_they_cross_it
             const Vec3 local = vec3_add_scaled((Vec3){0, half * (2 * random_unit(&random) - 1), 0}, way,
                                                radius + POINT_RADIUS + 1e-3 * random_unit(&random));
             slot_set_position(before, slot, float3_from_vec3(quat_rotate(rotation, local)));
-            slot_set_velocity(before, slot, float3_from_vec3(vec3_scale(random_direction(&random), _i / 4 * 15)));
+            slot_set_velocity(before, slot, float3_from_vec3(vec3_scale(random_direction(&random), _i < 4 ? 0 : 15)));
             slot_set_inverse_mass(before, slot, 1);
         }
         memcpy(after, before, sizeof after);

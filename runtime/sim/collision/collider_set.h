@@ -19,7 +19,7 @@ void collider_set_begin(ColliderSet *set, double seconds);
 bool collider_set_add(ColliderSet *set, Collider collider, Error *error);
 /* The same in two parts, for shapes other than meshes: room for `count` more, and then each of them, on any thread. */
 bool collider_set_extend(ColliderSet *set, int count, Error *error);
-void collider_set_put(ColliderSet *set, int index, const Collider *collider);
+void collider_set_put(ColliderSet *set, int index, const Collider *given);
 bool collider_set_add_floor(ColliderSet *set, double height, double friction, Error *error);
 /* Brings its broad phase up to date, after the last is added. */
 bool collider_set_index(ColliderSet *set, Error *error);
