@@ -1,6 +1,6 @@
 # `make bench` prints the table of docs/performance.md. ROWS="cloth pose" picks rows, and RUNS is how many tries each
 # side gets. JOLT_CLOTH, JOLT_RAGDOLL, OZZ_POSE and RELEASE name the peers' programs, and Blender is taken from the
-# PATH. The rows `read`, `retarget` and `job` are left out unless SHARED has their models.
+# PATH. Rows that need the files of SHARED are left out without them.
 
 .PHONY: bench
 

@@ -1,9 +1,11 @@
 -- Runs programs for the benchmark, and reads their figures.
+local Series = require "series"
+local lfs = require "lfs"
 local measure = require "measure"
 
 local programs = {}
 
-programs.runs = math.tointeger(tonumber(os.getenv "RUNS" or "3")) or error "RUNS must be a whole number"
+programs.runs = math.tointeger(tonumber(os.getenv "RUNS" or "5")) or error "RUNS must be a whole number"
 programs.folder = assert(os.getenv "BENCH_FOLDER", "`make bench` runs this")
 
 function programs.quote(word)
@@ -29,24 +31,27 @@ function programs.once(command, status)
 end
 
 -- Runs the commands in turn, several times over, so that a change in the machine's load meets them all alike. Returns
--- each one's least figures; nil for a command that is false.
-function programs.best(...)
-  local commands, best = table.pack(...), {}
-  for _ = 1, programs.runs do
+-- each one's figures, as series; nil for a command that is false.
+function programs.in_turn(...)
+  local commands, results = table.pack(...), {}
+  for run = 1, programs.runs do
     for i = 1, commands.n do
       for name, value in pairs(commands[i] and programs.once(commands[i]) or {}) do
-        best[i] = best[i] or {}
-        best[i][name] = math.min(best[i][name] or math.huge, value)
+        results[i] = results[i] or {}
+        results[i][name] = results[i][name] or Series.new()
+        results[i][name][run] = value
       end
     end
   end
-  return table.unpack(best, 1, commands.n)
+  return table.unpack(results, 1, commands.n)
 end
 
--- The command for a script in this folder. `options` has its params, and may have threads, frames and a bake's name.
+-- The command for a script in this folder. `options` has its params, and may have threads, frames, a bake's name, and
+-- another program to run it.
 function programs.ours(script, options)
-  local words = { programs.runtime, "-q tests/bench/" .. script .. ".lua --threads", options.threads or 1 }
-  words[#words + 1] = options.bake and "--force -o " .. programs.quote(programs.path(options.bake)) or "--no-bake"
+  local words =
+    { options.program or programs.runtime, "-q tests/bench/" .. script .. ".lua --threads", options.threads or 1 }
+  words[#words + 1] = options.bake and "--force -o " .. programs.file(options.bake) or "--no-bake"
   if options.frames then
     words[#words + 1] = "--set scene.fps=60 --set scene.frame_end=" .. options.frames
   end
@@ -62,8 +67,31 @@ function programs.peer(variable, arguments)
   return path ~= "" and programs.quote(path) .. " " .. (arguments or "")
 end
 
+-- The command for a Python script in this folder, or false where there is no Blender.
+function programs.blender(script, threads, ...)
+  local command =
+    "OMP_NUM_THREADS=%d blender -b --factory-startup -t %d --python-exit-code 1 --python tests/bench/%s.py"
+  return os.execute "command -v blender >/dev/null"
+    and ("env %s -- %s 2>&1"):format(command:format(threads, threads, script), table.concat({ ... }, " "))
+end
+
+-- The quoted path of one of the shared files, or nil where it is missing.
+function programs.shared(name)
+  local path = (os.getenv "SHARED" or "") .. "/" .. name
+  return lfs.attributes(path) and programs.quote(path)
+end
+
 function programs.path(name)
   return programs.folder .. "/" .. name
+end
+
+-- That path, quoted.
+function programs.file(name)
+  return programs.quote(programs.path(name))
+end
+
+function programs.megabytes(name)
+  return lfs.attributes(programs.path(name), "size") / 1e6
 end
 
 return programs

@@ -1,9 +1,19 @@
--- Prints the benchmark's table in Markdown, a row as soon as it is measured. A missed target is shown, and is no error.
+-- Prints the benchmark's table in Markdown, a row as soon as it is measured.
+--
+-- A workload is a name, for ROWS, and a function that reports one row or more. A row has a title, `ours` and perhaps
+-- `other` in `unit`, and what the other is (`against`). Its ratio is ours / other, or with `speedup` the reverse.
+local Series = require "series"
 local programs = require "programs"
-local workloads = require "workloads"
+
+local workloads = {}
+for _, group in ipairs { "job_rows", "part_rows", "growth_rows" } do
+  require(group)(function(name, run)
+    workloads[#workloads + 1] = { name = name, run = run }
+  end)
+end
 
 local function print_cells(...)
-  print(("| %-30s | %-22s | %-33s | %6s | %-22s |"):format(...))
+  print(("| %s |"):format(table.concat({ ... }, " | ")))
   io.stdout:flush()
 end
 
@@ -11,22 +21,20 @@ local function figure(number)
   return (number >= 100 and "%.0f" or "%.3g"):format(number)
 end
 
+-- The median, and the range where the runs differ.
+local function spread(value, unit)
+  local median, least, most = Series.summary(value)
+  local range = figure(least) ~= figure(most) and (" (%s to %s)"):format(figure(least), figure(most)) or ""
+  return figure(median) .. unit .. range
+end
+
 local function report(row)
-  local ours = figure(row.ours) .. " " .. row.unit
-  if not row.other then
-    print_cells(row[1], ours, "", "", "")
-    return
+  local against, ratio = "", ""
+  if row.other then
+    against = row.against .. ": " .. spread(row.other, "")
+    ratio = row.speedup and spread(row.other / row.ours, " times as fast") or spread(row.ours / row.other, "")
   end
-  local target = row.faster and ("%g times as fast"):format(row.faster) or ("at most %g"):format(row.within)
-  local ratio = row.faster and row.other / row.ours or row.ours / row.other
-  local met = row.faster and ratio >= row.faster or row.within and ratio <= row.within
-  print_cells(
-    row[1],
-    ours,
-    row.against .. ": " .. figure(row.other),
-    figure(ratio),
-    target .. (met and "" or ": MISSED")
-  )
+  print_cells(row[1], spread(row.ours, " " .. row.unit), against, ratio)
 end
 
 local function chosen()
@@ -43,8 +51,8 @@ end
 
 local list, failures = chosen(), 0
 local folder = programs.quote(programs.folder)
-print_cells("workload", "ours", "against", "ratio", "target")
-print "|---|---|---|--:|---|"
+print_cells("workload", "ours", "against", "ratio")
+print "|---|---|---|---|"
 for _, workload in ipairs(list) do
   assert(os.execute("mkdir -p " .. folder))
   local ok, message = pcall(workload.run, report)

@@ -1,4 +1,4 @@
--- A cotton shirt drops 10 cm onto the floor, and meets itself. It prints its mean crossings, and those at the end.
+-- A cotton shirt drops 10 cm onto the floor, and meets itself. It prints its mean crossings.
 local shirt, crossings
 
 function reset()
@@ -8,14 +8,13 @@ function reset()
     lowest = math.min(lowest, point.y)
   end
   world.floor, crossings = lowest - (params.drop or 0.1), 0
-  shirt = soft.cloth { mesh = shape, fabric = "cotton", contact = "surface", self_collide = true }
+  shirt = soft.cloth { name = "shirt", mesh = shape, fabric = "cotton", contact = "surface", self_collide = true }
 end
 
 function compute()
   world.step()
-  local now = shirt:stats().crossings
-  crossings = crossings + now
+  crossings = crossings + shirt:stats().crossings
   if engine.frame == engine.frame_end then
-    print(("crossings %f last_crossings %d"):format(crossings / (engine.frame - engine.frame_start + 1), now))
+    print(("crossings %f"):format(crossings / (engine.frame - engine.frame_start + 1)))
   end
 end
