@@ -33,8 +33,10 @@ LIBRARIES = $(STATIC_OPENMP) -Wl,-Bstatic $(shell $(PKG_CONFIG) --libs $(STATIC_
 
 SOURCES := $(sort $(wildcard runtime/*/*.c runtime/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/objects/%.o) $(BUILD)/generated/embedded.o
+WIDE_KERNELS := runtime/sim/grid_kernel.c runtime/sim/integrate_kernel.c
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 OBJECTS += $(patsubst %.c,$(BUILD)/objects/%.avx2.o,$(filter %_kernel.c,$(SOURCES)))
+OBJECTS += $(WIDE_KERNELS:%.c=$(BUILD)/objects/%.avx512.o)
 endif
 PROGRAM_OBJECTS := $(filter $(BUILD)/objects/runtime/cli/%,$(OBJECTS))
 LIBRARY_OBJECTS := $(filter-out $(PROGRAM_OBJECTS),$(OBJECTS))
@@ -75,6 +77,16 @@ $(BUILD)/objects/%.avx2.o: %.c | $(BUILD)/generated/packages-found
 	@mkdir -p $(@D)
 	@echo "  CC  $< (AVX2)"
 	@$(COMPILE) -mavx2 -DKERNEL_AVX2 -o $@ $<
+
+$(BUILD)/objects/%.avx512.o: %.c | $(BUILD)/generated/packages-found
+	@mkdir -p $(@D)
+	@echo "  CC  $< (AVX-512)"
+	@$(COMPILE) -mavx512f -mavx512dq -mavx512vl -DKERNEL_WIDE -DKERNEL_AVX512 -o $@ $<
+
+$(BUILD)/objects/%.wide.o: %.c | $(BUILD)/generated/packages-found
+	@mkdir -p $(@D)
+	@echo "  CC  $< (16 lanes)"
+	@$(COMPILE) -DKERNEL_WIDE -o $@ $<
 
 # These hold the version.
 $(patsubst %.c,$(BUILD)/objects/%.o,$(shell grep -l RUNTIME_VERSION $(SOURCES))): Makefile

@@ -1,7 +1,7 @@
 # The tests. `make test` runs those that need nothing but this project; docs/building.md has the rest.
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
-UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o) $(WIDE_KERNELS:%.c=$(BUILD)/objects/%.wide.o)
 UNIT_SUITES := $(patsubst tests/unit/%_test.c,%,$(filter %_test.c,$(UNIT_SOURCES)))
 RUN_TESTS = RUNTIME=$(abspath $(BUILD)/runtime) $(BUILD)/runtime test
 SANITIZE_CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -5,12 +5,13 @@
 
 enum { MOST_THREADS = 1024 };
 
-static const char *const simd_choices[] = {[SIMD_CHOICE_AUTO] = "auto", [SIMD_CHOICE_BASELINE] = "baseline", NULL};
+static const char *const simd_choices[] = {
+    [SIMD_CHOICE_AUTO] = "auto", [SIMD_CHOICE_AVX2] = "avx2", [SIMD_CHOICE_BASELINE] = "baseline", NULL};
 
 static const Option common_rows[] = {
     OPTION(CommonOptions, threads, INTEGER, "N: the most threads to use; all the cores by default", .minimum = 1,
            .maximum = MOST_THREADS),
-    OPTION(CommonOptions, simd, CHOICE, "auto|baseline: the vector path; both give the same bits",
+    OPTION(CommonOptions, simd, CHOICE, "auto|avx2|baseline: the widest vector path to use; all give the same bits",
            .choices = simd_choices),
     OPTION_NAMED("q", CommonOptions, quiet, BOOLEAN, "say nothing but results, warnings and errors"),
     OPTION_NAMED("v", CommonOptions, verbose, BOOLEAN, "say more"),

@@ -10,7 +10,7 @@ typedef struct CommonOptions {
     bool quiet, verbose, help, version;
 } CommonOptions;
 
-enum { SIMD_CHOICE_AUTO, SIMD_CHOICE_BASELINE };
+enum { SIMD_CHOICE_AUTO, SIMD_CHOICE_AVX2, SIMD_CHOICE_BASELINE };
 
 extern const OptionTable common_options;
 

@@ -40,6 +40,8 @@ static ExitStatus run(CommandLine *line, Host *host, Error *error)
     const CommonOptions *common = &line->common;
     if (common->threads > 0)
         host->cpu.threads = common->threads;
+    if (common->simd == SIMD_CHOICE_AVX2 && host->cpu.simd > SIMD_AVX2)
+        host->cpu.simd = SIMD_AVX2;
     if (common->simd == SIMD_CHOICE_BASELINE)
         host->cpu.simd = SIMD_BASELINE;
     if (common->help) {

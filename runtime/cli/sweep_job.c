@@ -22,6 +22,8 @@ bool sweep_variant_command(const SweepJob *job, VariantCommand *command, Error *
         *word++ = "--force";
     if (job->host->cpu.simd == SIMD_BASELINE)
         *word++ = "--simd=baseline";
+    else if (job->host->cpu.simd < cpu_detect().simd)
+        *word++ = "--simd=avx2";
     if (!job->on_cluster)
         *word++ = "-q";
     *word++ = "--threads";

@@ -40,6 +40,7 @@ static const Way ways[] = {
     {"on one thread again", "1", "auto", NULL, false},
     {"on two threads", "2", "auto", NULL, false},
     {"on three threads", "3", "auto", NULL, false},
+    {"on the AVX2 vector path", "2", "avx2", NULL, false},
     {"on the baseline vector path", "2", "baseline", NULL, false},
     {"with the C library's FMA and AVX masked", "2", "auto", "GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-AVX2,-AVX", false},
     {"stopped midway and resumed", "2", "auto", NULL, true},
@@ -173,6 +174,8 @@ static ExitStatus verify(const Invocation *invocation, Error *error)
                count_frames(&verification, error);
     int differences = 0;
     for (size_t i = 0; ran && i < sizeof ways / sizeof *ways; i++) {
+        if (strcmp(ways[i].simd, "avx2") == 0 && cpu_detect().simd <= SIMD_AVX2)
+            continue;
         bool same = true;
         ran = try_way(&verification, &ways[i], &same, error);
         differences += !same;
@@ -212,7 +215,7 @@ const Command verify_command = {
     .most_operands = 1,
     .summary = "check that a scene gives the same bits however it is run",
     .description =
-        "Bakes a scene or a script in separate processes: twice alike, on more threads, on the baseline vector "
+        "Bakes a scene or a script in separate processes: twice alike, on more threads, on each narrower vector "
         "path, and stopped midway and resumed. Reports any difference. The scene's own bake is left alone.",
     .options = &verify_options,
     .run = verify,

@@ -10,6 +10,10 @@ Cpu cpu_detect(void)
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2"))
         cpu.simd = SIMD_AVX2;
+    /* No kernel uses VBMI2. It leaves out the first processors with AVX-512, which slow their clock for it. */
+    if (cpu.simd == SIMD_AVX2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi2"))
+        cpu.simd = SIMD_AVX512;
 #endif
     return cpu;
 }
@@ -35,6 +39,8 @@ uint64_t cpu_start_threads(const Cpu *cpu)
 
 const char *simd_name(SimdPath path)
 {
+    if (path == SIMD_AVX512)
+        return "avx512";
     if (path == SIMD_AVX2)
         return "avx2";
 #if defined(__x86_64__)

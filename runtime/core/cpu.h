@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-typedef enum SimdPath { SIMD_BASELINE, SIMD_AVX2 } SimdPath;
+/* A processor that has one has all those before it. */
+typedef enum SimdPath { SIMD_BASELINE, SIMD_AVX2, SIMD_AVX512 } SimdPath;
 
 typedef struct Cpu {
     SimdPath simd;
@@ -20,13 +21,13 @@ Cpu cpu_detect(void);
  * process where it cannot start one, as it could not under a cap on memory. */
 uint64_t cpu_start_threads(const Cpu *cpu);
 
-/* "avx2", or the baseline's name: "sse2", "neon" or "scalar". */
+/* "avx512", "avx2", or the baseline's name: "sse2", "neon" or "scalar". */
 const char *simd_name(SimdPath path);
 
 /* Seconds on a monotonic clock, for progress and pacing only. */
 double clock_seconds(void);
 
-/* A file named *_kernel.c is compiled once for each path. Its header declares a function with
+/* A file named *_kernel.c is compiled for the baseline and for AVX2. Its header declares a function with
  *     KERNEL_DECLARE(void, pose_blend, (Pose *out, const Pose *a));
  * the file defines `void KERNEL(pose_blend)(Pose *out, const Pose *a)`, and callers write
  *     KERNEL_FOR(cpu.simd, pose_blend)(out, a); */
@@ -34,14 +35,27 @@ double clock_seconds(void);
     result name##_baseline parameters;                                                                                 \
     result name##_avx2 parameters
 
-#ifdef KERNEL_AVX2
+/* One of the Makefile's WIDE_KERNELS, which are written over wide.h, is compiled for AVX-512 too. The unit tests alone
+ * have a fourth build, which is as wide without it. */
+#define WIDE_KERNEL_DECLARE(result, name, parameters)                                                                  \
+    KERNEL_DECLARE(result, name, parameters);                                                                          \
+    result name##_avx512 parameters;                                                                                   \
+    result name##_wide parameters
+
+#if defined(KERNEL_AVX512)
+#define KERNEL(name) name##_avx512
+#elif defined(KERNEL_WIDE)
+#define KERNEL(name) name##_wide
+#elif defined(KERNEL_AVX2)
 #define KERNEL(name) name##_avx2
 #else
 #define KERNEL(name) name##_baseline
 #endif
 
 #ifdef __x86_64__
-#define KERNEL_FOR(path, name) ((path) == SIMD_AVX2 ? name##_avx2 : name##_baseline)
+#define KERNEL_FOR(path, name) ((path) >= SIMD_AVX2 ? name##_avx2 : name##_baseline)
+#define WIDE_KERNEL_FOR(path, name) ((path) == SIMD_AVX512 ? name##_avx512 : KERNEL_FOR(path, name))
 #else
 #define KERNEL_FOR(path, name) ((void)(path), name##_baseline)
+#define WIDE_KERNEL_FOR(path, name) KERNEL_FOR(path, name)
 #endif

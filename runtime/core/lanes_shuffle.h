@@ -119,15 +119,6 @@ LANES_INLINE void quads_store(Float4 items[LANE_COUNT], Quads q)
     quads_scatter(items, (const int32_t[]){0, 1, 2, 3, 4, 5, 6, 7}, q);
 }
 
-/* Each Float4 of `q`, plus that of `by` times its own lane of `factors`. */
-LANES_INLINE Quads quads_add_scaled(Quads q, Quads by, Lanes factors)
-{
-    return (Quads){q.a + by.a * LANES_SHUFFLE(factors, factors, 0, 0, 0, 0),
-                   q.b + by.b * LANES_SHUFFLE(factors, factors, 1, 1, 1, 1),
-                   q.c + by.c * LANES_SHUFFLE(factors, factors, 2, 2, 2, 2),
-                   q.d + by.d * LANES_SHUFFLE(factors, factors, 3, 3, 3, 3)};
-}
-
 /* The length of `a`, kept just above zero so that it can be divided by. */
 LANES_INLINE Lanes lanes3_length_above_zero(Lanes3 a)
 {

@@ -47,11 +47,11 @@ static void sum_axes(const SoftBody *body, AirBlock *air)
         }
 }
 
-void air_measure(SoftBody *body, Vec3 wind)
+void air_measure(SoftBody *body, Vec3 wind, SimdPath simd)
 {
     AirBlock *air = body->plan->air;
     memset(air, 0, (size_t)body->shape.block_count * sizeof *air);
-    if (!body->layout->sum_air_axes || !body->layout->sum_air_axes(body, air))
+    if (!body->layout->sum_air_axes || !body->layout->sum_air_axes(body, air, simd))
         sum_axes(body, air);
     const Lanes3 air_velocity = lanes3_splat((float)wind.x, (float)wind.y, (float)wind.z);
     const Lanes one = lanes_splat(1), rate = lanes_splat((float)(body->material.drag * body->plan->time.seconds));

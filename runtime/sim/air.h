@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "core/cpu.h"
 #include "sim/soft_body.h"
 
 /* How much of the share applies along the axis, and how much in every direction. */
@@ -14,4 +15,4 @@ bool air_prepare(SoftBody *body, Error *error);
 AirResponse air_response(const SoftBody *body);
 
 /* Fills the plan's blocks from the body as it is. They hold for a slice. */
-void air_measure(SoftBody *body, Vec3 wind);
+void air_measure(SoftBody *body, Vec3 wind, SimdPath simd);

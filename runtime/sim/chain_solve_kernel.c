@@ -3,6 +3,7 @@
  * A link's tension is measured by what it does: it moves each end by that many times the link. */
 #include "core/lanes_shuffle.h"
 #include "sim/chain.h"
+#include "sim/integrate_block.h"
 #include "sim/tolerances.h"
 
 LANES_INLINE LaneMask is_present(Lanes compliance)

@@ -107,6 +107,8 @@ static bool prepare(SoftBody *body, Error *error)
     for (GridLink link = 0; link < GRID_LINK_KINDS; link++)
         if (!(grid->gains[link] = PLAN_NEW(plan, Lanes, body->shape.block_count, error)))
             return false;
+    if (!grid_plan_passes(body, grid, error))
+        return false;
     plan->springs = grid;
     return true;
 }
@@ -141,9 +143,10 @@ static void tune_cell(SoftBody *body, int column, int row, double bending)
                       spring_compliance(body, springs[link]));
         grid->gains[link][block][lane] = gain;
         grid->rest[link] = spring->rest;
-        grid->shears = grid->shears || (link >= GRID_FALLING && gain > 0);
+        if (link >= GRID_FALLING && gain > 0)
+            grid->acts[GRID_FALLING] = grid->acts[GRID_RISING] = true;
     }
-    if (!grid->bends)
+    if (!grid->acts[GRID_BEND_ACROSS])
         return;
     grid->gains[GRID_BEND_ACROSS][block][lane] =
         bend_gain(body, springs[GRID_RIGHT], grid_spring(shape, GRID_RIGHT, column + 1, row), bending);
@@ -154,8 +157,9 @@ static void tune_cell(SoftBody *body, int column, int row, double bending)
 static void tune(SoftBody *body)
 {
     GridPlan *grid = grid_plan(body);
-    grid->shears = false;
-    grid->bends = body->material.bend > 0;
+    grid->acts[GRID_RIGHT] = grid->acts[GRID_DOWN] = true;
+    grid->acts[GRID_FALLING] = grid->acts[GRID_RISING] = false;
+    grid->acts[GRID_BEND_ACROSS] = grid->acts[GRID_BEND_DOWN] = body->material.bend > 0;
     const double bending = bend_compliance(body, CLOTH_RIGIDITY, body->shape.spacing);
     for (int row = 0; row < body->shape.rows; row++)
         for (int column = 0; column < body->shape.columns; column++)
@@ -181,19 +185,28 @@ static void tear_diagonals(SoftBody *body, int spring)
 
 static void solve_partition(const GroupRun *run, int partition)
 {
-    KERNEL_FOR(run->simd, integrate_positions)(run->group->bodies[0], &run->forces, partition);
-    KERNEL_FOR(run->simd, grid_solve_partition)(run->group->bodies[0], partition);
+    SoftBody *body = run->group->bodies[0];
+    WIDE_KERNEL_FOR(run->simd, integrate_positions)(body, &run->forces, partition);
+    WIDE_KERNEL_FOR(run->simd, grid_solve)(body, grid_plan(body)->bands[partition]);
 }
 
 static void solve_seams(const GroupRun *run, int first, int end)
 {
+    SoftBody *body = run->group->bodies[0];
     for (int partition = int_max(1, first); partition < end; partition++)
-        KERNEL_FOR(run->simd, grid_solve_seam)(run->group->bodies[0], partition);
+        WIDE_KERNEL_FOR(run->simd, grid_solve)(body, grid_plan(body)->seams[partition]);
 }
 
 static void update_velocities(const GroupRun *run, int partition)
 {
-    KERNEL_FOR(run->simd, integrate_velocities)(run->group->bodies[0], partition);
+    WIDE_KERNEL_FOR(run->simd, integrate_velocities)(run->group->bodies[0], partition);
+}
+
+static bool sum_air_axes(const SoftBody *body, AirBlock *air, SimdPath simd)
+{
+    if (body->shape.torn_count == 0)
+        KERNEL_FOR(simd, grid_sum_air_axes)(body, air);
+    return body->shape.torn_count == 0;
 }
 
 const Layout grid_layout = {
@@ -204,5 +217,5 @@ const Layout grid_layout = {
     .solve_seams = solve_seams,
     .update_velocities = update_velocities,
     .tear_across = tear_diagonals,
-    .sum_air_axes = grid_sum_air_axes,
+    .sum_air_axes = sum_air_axes,
 };

@@ -22,12 +22,26 @@ typedef enum GridLink {
     GRID_LINK_KINDS,
 } GridLink;
 
+/* Links of one kind that share no block. A cell is the block of a link's (column, row). */
+typedef struct GridPass {
+    GridLink link;
+    int turned_count; /* how many of its last ends are at the start of the next strip: one lane along */
+    int count;
+    const int32_t *places; /* a block for each link, from which the rest are counted */
+    int cell, ends[3];     /* a spring has two ends */
+} GridPass;
+
+typedef struct GridPasses {
+    const GridPass *first, *end;
+} GridPasses;
+
 typedef struct GridPlan {
     int width; /* of a row, in blocks */
     int band_rows;
-    bool shears, bends;
+    GridPasses *bands, *seams; /* by partition: what lies within it, and what joins it to the one before */
+    bool acts[GRID_LINK_KINDS];
     float rest[GRID_SPRING_KINDS];
-    Lanes *gains[GRID_LINK_KINDS]; /* by the block of (column, row); 0 where there is no such link */
+    Lanes *gains[GRID_LINK_KINDS]; /* by cell; 0 where there is no such link */
 } GridPlan;
 
 static inline GridPlan *grid_plan(const SoftBody *body)
@@ -35,8 +49,9 @@ static inline GridPlan *grid_plan(const SoftBody *body)
     return body->plan->springs;
 }
 
-bool grid_sum_air_axes(const SoftBody *body, AirBlock *air);
+KERNEL_DECLARE(void, grid_sum_air_axes, (const SoftBody *body, AirBlock *air));
 
-/* What lies within a partition; and then, once both are done, what joins it to the one before. */
-KERNEL_DECLARE(void, grid_solve_partition, (SoftBody * body, int partition));
-KERNEL_DECLARE(void, grid_solve_seam, (SoftBody * body, int partition));
+/* Lists the passes of every partition. */
+bool grid_plan_passes(SoftBody *body, GridPlan *grid, Error *error);
+
+WIDE_KERNEL_DECLARE(void, grid_solve, (SoftBody * body, GridPasses passes));

@@ -1,127 +1,85 @@
 /* One iteration over a grid's springs and bends; see grid.h. */
-#include "core/lanes_shuffle.h"
+#include "core/wide.h"
 #include "sim/grid.h"
 
-/* Rows from `first` up to `end`, `stride` apart. */
-typedef struct Rows {
-    int first, end, stride;
-} Rows;
+/* A pass, with the blocks of each end as an array by place. */
+typedef struct Links {
+    ParticleBlock *a, *b, *c;
+    const Lanes *gains;
+    const int32_t *places;
+    ptrdiff_t count;
+} Links;
 
-/* With `turned`, b is at the start of the next strip: one lane along. */
-LANES_INLINE void solve_spring(ParticleBlock *a, ParticleBlock *b, bool turned, Lanes rest, Lanes gain)
+LANES_INLINE WideIndex places_at(const Links *links, ptrdiff_t i)
 {
-    const Lanes3 from = a->position, to = b->position;
-    const Lanes3 span = lanes3_sub(turned ? lanes3_next(to) : to, from);
-    const Lanes share = gain - gain * rest / lanes3_length_above_zero(span);
-    a->position = lanes3_add(from, lanes3_scale(span, share * a->inverse_mass));
-    b->position = turned ? lanes3_sub(to, lanes3_scale(lanes3_previous(span), lanes_previous(share) * b->inverse_mass))
-                         : lanes3_sub(to, lanes3_scale(span, share * b->inverse_mass));
+    const WideIndex at = wide_index(i, links->count);
+    return (WideIndex){links->places[at.first], links->places[at.last]};
 }
 
-/* The springs of one kind that start at every `stride`th block of each row, from block `start`. */
-LANES_INLINE void solve_springs(SoftBody *body, GridLink link, Rows rows, int start, int stride)
+LANES_INLINE Wide3 read_turned(const ParticleBlock *blocks, WideIndex at, bool turned)
 {
-    const GridPlan *grid = grid_plan(body);
-    const ptrdiff_t width = grid->width;
-    const Lanes rest = lanes_splat(grid->rest[link]), *all_gains = grid->gains[link];
-    ParticleBlock *blocks = body->blocks;
-    for (int row = rows.first; row < rows.end; row += rows.stride) {
-        ParticleBlock *a = blocks + (row + (link == GRID_RISING)) * width;
-        ParticleBlock *b = blocks + (row + (link == GRID_DOWN || link == GRID_FALLING)) * width;
-        const Lanes *gains = all_gains + row * width;
-        const int shift = link != GRID_DOWN;
-        ptrdiff_t i = start;
-        for (; i + shift < width; i += stride)
-            solve_spring(&a[i], &b[i + shift], false, rest, gains[i]);
-        if (i < width)
-            solve_spring(&a[i], &b[0], true, rest, gains[i]);
+    const Wide3 position = WIDE3_LOAD(blocks, at, position);
+    return turned ? wide3_next(position) : position;
+}
+
+LANES_INLINE void solve_springs(const Links *links, bool turned, Wide rest)
+{
+    for (ptrdiff_t i = 0; i < links->count; i += WIDE_BLOCKS) {
+        const WideIndex at = places_at(links, i);
+        const Wide3 from = WIDE3_LOAD(links->a, at, position), to = WIDE3_LOAD(links->b, at, position);
+        const Wide3 span = wide3_sub(turned ? wide3_next(to) : to, from);
+        const Wide gain = wide_join(links->gains[at.first], links->gains[at.last]);
+        const Wide share = gain - gain * rest / wide3_length_above_zero(span);
+        const Wide share_a = share * WIDE_LOAD(links->a, at, inverse_mass);
+        const Wide share_b = (turned ? wide_previous(share) : share) * WIDE_LOAD(links->b, at, inverse_mass);
+        WIDE3_STORE(links->a, at, position, wide3_add(from, wide3_scale(span, share_a)));
+        WIDE3_STORE(links->b, at, position, wide3_sub(to, wide3_scale(turned ? wide3_previous(span) : span, share_b)));
     }
 }
 
-/* Joins each of the rows to the one below. */
-static void solve_between_rows(SoftBody *body, Rows rows)
+LANES_INLINE void move_turned(ParticleBlock *blocks, WideIndex at, bool turned, Wide3 by)
 {
-    solve_springs(body, GRID_DOWN, rows, 0, 1);
-    if (grid_plan(body)->shears) {
-        solve_springs(body, GRID_FALLING, rows, 0, 1);
-        solve_springs(body, GRID_RISING, rows, 0, 1);
-    }
-}
-
-LANES_INLINE Lanes3 read_turned(const ParticleBlock *block, bool turned)
-{
-    return turned ? lanes3_next(block->position) : block->position;
-}
-
-LANES_INLINE void move_turned(ParticleBlock *block, bool turned, Lanes3 by)
-{
-    block->position = lanes3_add(block->position, lanes3_scale(turned ? lanes3_previous(by) : by, block->inverse_mass));
+    const Wide3 own = wide3_scale(turned ? wide3_previous(by) : by, WIDE_LOAD(blocks, at, inverse_mass));
+    WIDE3_STORE(blocks, at, position, wide3_add(WIDE3_LOAD(blocks, at, position), own));
 }
 
 /* Draws the second difference of three particles in a line toward zero. Unlike a spring that skips a point, this
  * resists small angles in proportion. Where a strip is two wide, a and c are one block and their moves add up. */
-LANES_INLINE void solve_bend(ParticleBlock *a, ParticleBlock *b, ParticleBlock *c, int turned_count, Lanes gain)
+LANES_INLINE void solve_bends(const Links *links, int turned_count)
 {
-    const Lanes3 middle = read_turned(b, turned_count >= 2);
-    const Lanes3 sag =
-        lanes3_add(lanes3_sub(middle, a->position), lanes3_sub(middle, read_turned(c, turned_count >= 1)));
-    const Lanes3 move = lanes3_scale(sag, gain);
-    move_turned(a, false, move);
-    move_turned(b, turned_count >= 2, lanes3_scale(move, lanes_splat(-2)));
-    move_turned(c, turned_count >= 1, move);
-}
-
-static void solve_bends_across(SoftBody *body, Rows rows)
-{
-    const GridPlan *grid = grid_plan(body);
-    const ptrdiff_t width = grid->width;
-    for (int start = 0; start < 3; start++)
-        for (int row = rows.first; row < rows.end; row++) {
-            ParticleBlock *blocks = body->blocks + row * width;
-            const Lanes *gains = grid->gains[GRID_BEND_ACROSS] + row * width;
-            ptrdiff_t i = start;
-            for (; i + 2 < width; i += 3)
-                solve_bend(&blocks[i], &blocks[i + 1], &blocks[i + 2], 0, gains[i]);
-            if (i + 2 == width)
-                solve_bend(&blocks[i], &blocks[i + 1], &blocks[0], 1, gains[i]);
-            else if (i + 1 == width)
-                solve_bend(&blocks[i], &blocks[0], &blocks[1], 2, gains[i]);
-        }
-}
-
-/* The bends that start on the rows from `first` up to `end`. */
-static void solve_bends_down(SoftBody *body, int first, int end)
-{
-    const GridPlan *grid = grid_plan(body);
-    const ptrdiff_t width = grid->width;
-    for (int start = 0; start < 3; start++)
-        for (int row = first + start; row < end; row += 3) {
-            ParticleBlock *blocks = body->blocks + row * width;
-            const Lanes *gains = grid->gains[GRID_BEND_DOWN] + row * width;
-            for (ptrdiff_t i = 0; i < width; i++)
-                solve_bend(&blocks[i], &blocks[i + width], &blocks[i + 2 * width], 0, gains[i]);
-        }
-}
-
-void KERNEL(grid_solve_partition)(SoftBody *body, int partition)
-{
-    const GridPlan *grid = grid_plan(body);
-    const int first = partition * grid->band_rows, end = int_min(first + grid->band_rows, body->shape.rows);
-    if (grid->bends) {
-        solve_bends_across(body, (Rows){first, end, 1});
-        solve_bends_down(body, first, end - 2);
+    for (ptrdiff_t i = 0; i < links->count; i += WIDE_BLOCKS) {
+        const WideIndex at = places_at(links, i);
+        const Wide3 middle = read_turned(links->b, at, turned_count >= 2);
+        const Wide3 sag = wide3_add(wide3_sub(middle, read_turned(links->a, at, false)),
+                                    wide3_sub(middle, read_turned(links->c, at, turned_count >= 1)));
+        const Wide3 move = wide3_scale(sag, wide_join(links->gains[at.first], links->gains[at.last]));
+        move_turned(links->a, at, false, move);
+        move_turned(links->b, at, turned_count >= 2, wide3_scale(move, wide_splat(-2)));
+        move_turned(links->c, at, turned_count >= 1, move);
     }
-    solve_springs(body, GRID_RIGHT, (Rows){first, end, 1}, 0, 2);
-    solve_springs(body, GRID_RIGHT, (Rows){first, end, 1}, 1, 2);
-    solve_between_rows(body, (Rows){first, end - 1, 2});
-    solve_between_rows(body, (Rows){first + 1, end - 1, 2});
 }
 
-void KERNEL(grid_solve_seam)(SoftBody *body, int partition)
+void KERNEL(grid_solve)(SoftBody *body, GridPasses passes)
 {
     const GridPlan *grid = grid_plan(body);
-    const int row = partition * grid->band_rows;
-    if (grid->bends)
-        solve_bends_down(body, row - 2, int_min(row, body->shape.rows - 2));
-    solve_between_rows(body, (Rows){row - 1, row, 1});
+    for (const GridPass *pass = passes.first; pass < passes.end; pass++) {
+        if (!grid->acts[pass->link])
+            continue;
+        const Links links = {.a = body->blocks + pass->ends[0],
+                             .b = body->blocks + pass->ends[1],
+                             .c = body->blocks + pass->ends[2],
+                             .gains = grid->gains[pass->link] + pass->cell,
+                             .places = pass->places,
+                             .count = pass->count};
+        if (pass->link < GRID_SPRING_KINDS && pass->turned_count == 0)
+            solve_springs(&links, false, wide_splat(grid->rest[pass->link]));
+        else if (pass->link < GRID_SPRING_KINDS)
+            solve_springs(&links, true, wide_splat(grid->rest[pass->link]));
+        else if (pass->turned_count == 0)
+            solve_bends(&links, 0);
+        else if (pass->turned_count == 1)
+            solve_bends(&links, 1);
+        else
+            solve_bends(&links, 2);
+    }
 }

@@ -4,7 +4,7 @@
 #include "sim/substep.h"
 
 /* Applies the forces, and moves the particles on at their velocities. */
-KERNEL_DECLARE(void, integrate_positions, (SoftBody * body, const Forces *forces, int partition));
+WIDE_KERNEL_DECLARE(void, integrate_positions, (SoftBody * body, const Forces *forces, int partition));
 
 /* Applies the tethers, and adds all the substep's corrections to the velocities. */
-KERNEL_DECLARE(void, integrate_velocities, (SoftBody * body, int partition));
+WIDE_KERNEL_DECLARE(void, integrate_velocities, (SoftBody * body, int partition));

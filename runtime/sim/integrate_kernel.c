@@ -6,20 +6,23 @@ void KERNEL(integrate_positions)(SoftBody *body, const Forces *forces, int parti
 {
     const BlockRange range = soft_body_partition(body, partition);
     const AirBlock *air = body->material.drag > 0 ? body->plan->air : NULL;
+    const Forces own = *forces; /* which no store can change, so it may stay in registers */
     ParticleBlock *blocks = body->blocks;
-    for (int i = range.first; i < range.end; i++) {
-        ParticleBlock block = {
-            .position = blocks[i].position, .inverse_mass = blocks[i].inverse_mass, .velocity = blocks[i].velocity};
-        block_predict(&block, forces, air ? &air[i] : NULL);
-        blocks[i].position = blocks[i].predicted = block.position;
-        blocks[i].velocity = block.velocity;
+    for (ptrdiff_t i = range.first; i < range.end; i += WIDE_BLOCKS) {
+        const WideIndex at = wide_index(i, range.end);
+        const Motion motion = block_motion(blocks, air, at, &own);
+        WIDE3_STORE(blocks, at, position, motion.position);
+        WIDE3_STORE(blocks, at, velocity, motion.velocity);
+        WIDE3_STORE(blocks, at, predicted, motion.position);
     }
 }
 
 void KERNEL(integrate_velocities)(SoftBody *body, int partition)
 {
     const BlockRange range = soft_body_partition(body, partition);
-    const Ending ending = ending_of(body);
-    for (ptrdiff_t i = range.first; i < range.end; i++)
-        block_finish(&ending, i, ending.blocks[i].position);
+    Ending ending = ending_from(body, range.first);
+    for (ptrdiff_t i = range.first; i < range.end; i += WIDE_BLOCKS) {
+        const WideIndex at = wide_index(i, range.end);
+        block_finish(&ending, at, WIDE3_LOAD(ending.blocks, at, position));
+    }
 }

@@ -46,7 +46,7 @@ typedef struct Layout {
     /* Optional. Breaks what would still span the gap that a torn structural spring leaves. */
     void (*tear_across)(SoftBody *body, int spring);
     /* Optional. Sums each particle's axis for the air in its own way, or returns false for the triangles' normals. */
-    bool (*sum_air_axes)(const SoftBody *body, AirBlock *air);
+    bool (*sum_air_axes)(const SoftBody *body, AirBlock *air, SimdPath simd);
 
     bool is_line; /* it is a line for the air, and each of its particles costs the solver a whole block */
 } Layout;

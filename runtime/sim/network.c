@@ -201,7 +201,7 @@ static void update_velocities(const GroupRun *run, int partition)
     if (body->shape.enclosure == ENCLOSES_NOTHING)
         KERNEL_FOR(run->simd, network_update_velocities)(body, partition);
     else
-        KERNEL_FOR(run->simd, integrate_velocities)(body, partition);
+        WIDE_KERNEL_FOR(run->simd, integrate_velocities)(body, partition);
 }
 
 const Layout network_layout = {

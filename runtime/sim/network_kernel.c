@@ -5,7 +5,7 @@
 #include "sim/integrate_block.h"
 #include "sim/network.h"
 
-enum { RUN_BATCHES = 8 };
+enum { RUN_BATCHES = 8 }; /* enough to fill that wait, and few enough to stay in the first cache */
 
 /* A batch between two steps. */
 typedef struct Fetched {
@@ -51,22 +51,22 @@ void KERNEL(network_predict)(SoftBody *body, const Forces *forces, int partition
     Float4 *positions = network_plan(body)->positions;
     ParticleBlock *blocks = body->blocks;
     for (ptrdiff_t i = range.first; i < range.end; i++) {
-        ParticleBlock block = {
-            .position = blocks[i].position, .inverse_mass = blocks[i].inverse_mass, .velocity = blocks[i].velocity};
-        block_predict(&block, forces, air ? &air[i] : NULL);
-        blocks[i].predicted = block.position;
-        blocks[i].velocity = block.velocity;
-        positions_store((char *)&positions[i * LANE_COUNT], block_offsets, block.position);
+        const WideIndex at = {i, i};
+        const Motion motion = block_motion(blocks, air, at, forces);
+        WIDE3_STORE(blocks, at, velocity, motion.velocity);
+        WIDE3_STORE(blocks, at, predicted, motion.position);
+        positions_store((char *)&positions[i * LANE_COUNT], block_offsets, motion.position);
     }
 }
 
 void KERNEL(network_update_velocities)(SoftBody *body, int partition)
 {
     const BlockRange range = soft_body_partition(body, partition);
-    const Ending ending = ending_of(body);
+    Ending ending = ending_from(body, range.first);
     const Float4 *positions = network_plan(body)->positions;
     for (ptrdiff_t i = range.first; i < range.end; i++)
-        block_finish(&ending, i, positions_load((const char *)&positions[i * LANE_COUNT], block_offsets));
+        block_finish(&ending, (WideIndex){i, i},
+                     positions_load((const char *)&positions[i * LANE_COUNT], block_offsets));
 }
 
 void KERNEL(network_collect)(SoftBody *body)

@@ -6,6 +6,7 @@
 #include "core/band_matrix.h"
 #include "sim/block_matrix.h"
 #include "sim/compliance.h"
+#include "sim/integrate_block.h"
 #include "sim/rod.h"
 
 enum { NODE_ROWS = 6, TURN_ROW = 3 };

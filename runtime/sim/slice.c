@@ -80,7 +80,7 @@ void slice_begin(SoftBody *body, const Schedule *schedule, int64_t first)
     if (body->material.shell > 0 && body->shape.triangle_count > 0 && body->shape.pin_count > 0)
         body_surface_roughen(body);
     if (body->material.drag > 0)
-        air_measure(body, step->world->wind);
+        air_measure(body, step->world->wind, step->host->cpu.simd);
 }
 
 static int find_lost_slot(const SoftBody *body)

@@ -49,17 +49,3 @@ typedef struct Forces {
     Lanes3 wind;
     Lanes air_along, air_around;
 } Forces;
-
-/* Moves a block on at its velocity, after the forces. Pins keep the velocity that they were given. */
-LANES_INLINE void block_predict(ParticleBlock *block, const Forces *forces, const AirBlock *air)
-{
-    Lanes3 velocity = lanes3_add(lanes3_scale(block->velocity, forces->decay), forces->fall);
-    if (air) {
-        const Lanes3 through = lanes3_scale(lanes3_sub(velocity, forces->wind), air->share);
-        const Lanes3 along = lanes3_scale(air->axis, lanes3_dot(through, air->axis) * forces->air_along);
-        velocity = lanes3_sub(velocity, lanes3_add(along, lanes3_scale(through, forces->air_around)));
-    }
-    velocity = lanes3_select(block_is_free(block), velocity, block->velocity);
-    block->velocity = velocity;
-    block->position = lanes3_add(block->position, lanes3_scale(velocity, forces->seconds));
-}

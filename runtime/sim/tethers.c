@@ -19,6 +19,7 @@ bool tethers_prepare(SoftBody *body, Error *error)
         Tethers *made = PLAN_NEW(plan, Tethers, 1, error);
         if (!made || !incidence_prepare(body, error) ||
             !(made->blocks = PLAN_NEW(plan, TetherBlock, body->shape.block_count, error)) ||
+            !(made->repeats = PLAN_NEW(plan, bool, body->shape.block_count, error)) ||
             !(made->leeways = PLAN_NEW(plan, Leeway, body->shape.spring_count, error)) ||
             !(made->distances = PLAN_NEW(plan, double, count, error)) ||
             !(made->heap = PLAN_NEW(plan, int32_t, count, error)) ||
@@ -155,4 +156,7 @@ void tethers_measure(SoftBody *body)
                                           vec3_from_float3(body->rest[body->pins[*anchor_of(tethers, slot)].slot])));
         tethers->blocks[slot / LANE_COUNT].reach[slot % LANE_COUNT] = (float)reach;
     }
+    for (int i = 1; i < body->shape.block_count; i++)
+        tethers->repeats[i] =
+            memcmp(tethers->blocks[i].anchors, tethers->blocks[i - 1].anchors, sizeof tethers->blocks->anchors) == 0;
 }

@@ -7,6 +7,7 @@
 
 typedef struct Tethers {
     TetherBlock *blocks;
+    bool *repeats;   /* by block: its lanes have the same anchors as those of the block before */
     Float4 *anchors; /* by pin: where it is at the end of the substep, from the origin */
     int anchor_capacity;
 

@@ -105,7 +105,7 @@ test.case("bad usage exits 2, and says what is wanted", function()
   folder:refuses("diff a", "runtime diff A B")
   folder:refuses("a.lua b.lua", '"b.lua" is one too many')
   folder:refuses("a.lua --threads 0", "--threads must be from 1")
-  folder:refuses("a.lua --simd sse", '"auto" or "baseline"')
+  folder:refuses("a.lua --simd sse", '"auto", "avx2" or "baseline"')
   folder:refuses("a.lua -o", "-o needs FILE")
   folder:refuses("missing.lua", "missing.lua", "No such file")
   folder:refuses("a.lua -o notes.txt", "notes.txt")
@@ -124,8 +124,17 @@ end)
 
 shell.case_needing("/proc/self", "the version names the vector path", function()
   local folder <close> = shell.folder()
-  test.equal(folder:run("--version").out:find "(avx2)" ~= nil, shell.read("/proc/cpuinfo"):find " avx2 " ~= nil)
-  test.equal(folder:run("--simd baseline --version").out:find "avx2", nil)
+  local function path(options)
+    return folder:run(options .. " --version").out:match "%((%w+)%)"
+  end
+  local function has(flag)
+    return shell.read("/proc/cpuinfo"):find(" " .. flag .. "%s") ~= nil
+  end
+  local baseline = path "--simd baseline"
+  local avx2 = has "avx2" and "avx2" or baseline
+  test.equal(baseline:find "avx", nil)
+  test.equal(path "--simd avx2", avx2)
+  test.equal(path "", has "avx512dq" and has "avx512vl" and has "avx512_vbmi2" and "avx512" or avx2)
 end)
 
 test.case("timings go to standard error, and -q is quiet", function()

@@ -101,7 +101,10 @@ test.case("verify passes a repeatable scene, and finds what is not", function()
     ["forgets.lua"] = [[local n = 0 function compute() n = n + 1 engine.record('n', n) end
       function get_frame_state() end function set_frame_state() end]],
   }
-  test.equal(select(2, folder:run("verify good.ini --set sheet.columns=5").out:gsub("\nsame  ", "")), 6)
+  local said = folder:run("verify good.ini --set sheet.columns=5").out
+  local is_wide = folder:run("--version").out:find "avx512" ~= nil
+  test.equal(select(2, said:gsub("\nsame  ", "")), is_wide and 7 or 6)
+  test.equal(said:find "same      on the AVX2 vector path" ~= nil, is_wide)
   test.equal(folder:exists "good.bake", false)
   shell.contains(folder:run("verify process.lua", 1).out, "DIFFERENT on one thread again")
   shell.contains(folder:run("verify forgets.lua", 1).out, "DIFFERENT stopped midway and resumed")

@@ -49,7 +49,8 @@ tie = 5 -> deck:17
 
 test.case("tied bodies have one digest across threads, vector paths and resumes", function()
   local folder <close> = shell.folder { ["s.ini"] = RIGGED }
-  test.equal(select(2, folder:run("verify s.ini").out:gsub("\nsame  ", "")), 6)
+  local ways = folder:run("--version").out:find "avx512" and 7 or 6
+  test.equal(select(2, folder:run("verify s.ini").out:gsub("\nsame  ", "")), ways)
 end)
 
 test.case("a scene's masses and ties take effect, and a wrong one is refused with its line", function()

@@ -18,7 +18,7 @@ static void check_dome(int columns, int rows)
         slot_set_position(body->blocks, body->slots[point],
                           float3_from_vec3(vec3_scale(direction, 1 / vec3_length(direction))));
     }
-    air_measure(body, (Vec3){0, 0, 0});
+    air_measure(body, (Vec3){0, 0, 0}, cpu_detect().simd);
     for (int point = 0; point < columns * rows; point++) {
         const int slot = body->slots[point], column = point % columns, row = point / columns;
         const bool on_edge = column % (columns - 1) == 0 || row % (rows - 1) == 0;

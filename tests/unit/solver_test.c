@@ -124,7 +124,8 @@ START_TEST(every_path_thread_count_and_restore_gives_the_same_bits)
 {
     const SimdPath widest = cpu_detect().simd;
     const Hash expected = run((Cpu){.simd = widest, .threads = 1}, false);
-    ck_assert(hash_equal(run((Cpu){.simd = SIMD_BASELINE, .threads = 1}, false), expected));
+    for (SimdPath path = SIMD_BASELINE; path < widest; path++)
+        ck_assert(hash_equal(run((Cpu){.simd = path, .threads = 1}, false), expected));
     ck_assert(hash_equal(run((Cpu){.simd = widest, .threads = 2}, false), expected));
     ck_assert(hash_equal(run((Cpu){.simd = widest, .threads = 3}, false), expected));
     ck_assert(hash_equal(run((Cpu){.simd = widest, .threads = 1}, true), expected));

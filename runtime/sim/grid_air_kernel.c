@@ -24,10 +24,8 @@ LANES_INLINE void add_cells(const SoftBody *body, AirBlock *air, int here, bool 
 }
 
 /* Eight cells at a time, in units of the spacing. A lane that has no cell is scaled to nothing. */
-bool grid_sum_air_axes(const SoftBody *body, AirBlock *air)
+void KERNEL(grid_sum_air_axes)(const SoftBody *body, AirBlock *air)
 {
-    if (body->shape.torn_count > 0)
-        return false;
     const int width = grid_plan(body)->width;
     const Lanes first_columns = (Lanes){0, 1, 2, 3, 4, 5, 6, 7} * (float)width;
     const Lanes unit = lanes_splat((float)(1 / body->shape.spacing));
@@ -39,5 +37,4 @@ bool grid_sum_air_axes(const SoftBody *body, AirBlock *air)
             else
                 add_cells(body, air, row * width + i, true, lanes_keep(has_cell, unit));
         }
-    return true;
 }
