@@ -18,8 +18,10 @@ static const Fields air_fields = {sizeof(AirBlock), offsetof(ChainRow, air), siz
 LANES_INLINE void transpose(char *const to[LANE_COUNT], size_t to_offset, char *const from[LANE_COUNT],
                             size_t from_offset)
 {
+#pragma GCC unroll 2
     for (size_t half = 0; half < 2; half++) {
         Lanes pairs[4];
+#pragma GCC unroll 4
         for (int i = 0; i < 4; i++)
             pairs[i] = lanes_join(((const HalfLanes *)(from[i] + from_offset))[half],
                                   ((const HalfLanes *)(from[i + 4] + from_offset))[half]);

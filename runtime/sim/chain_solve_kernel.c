@@ -66,12 +66,11 @@ static void solve_bends(ChainRow *rows, int count, Lanes rate)
     }
 }
 
-/* Sets each link's `vector` to the line that it pulls along, `far` to its diagonal, `near` to its coupling with the
- * link before, and `tension` to its error. */
+/* Sets each link's `vector` to the line that it pulls along, `peak` to its share of that, and `far` to the square of
+ * its length. */
 static void measure_links(ChainRow *rows, int count, Lanes seconds)
 {
     const Lanes rewind = seconds * lanes_splat(1 - PULL_TIME);
-    Lanes3 before = {0};
     for (int i = 0; i + 1 < count; i++) {
         const ParticleBlock *a = &rows[i].particle, *b = &rows[i + 1].particle;
         const LaneMask present = is_present(rows[i].link.compliance);
@@ -81,27 +80,37 @@ static void measure_links(ChainRow *rows, int count, Lanes seconds)
         /* Where a link has changed by much of its length, where it lay says nothing of where it should pull. */
         const LaneMask is_gentle = lanes_less(lanes3_dot(change, change) * lanes_splat(4), square);
         const Lanes share = lanes_keep(present, lanes_select(is_gentle, lanes_splat(1), lanes_splat(VIOLENT_SHARE)));
-        const Lanes3 line = lanes3_scale(lanes3_sub(span, lanes3_keep(is_gentle, change)), share);
-        rows[i].vector = line;
-        rows[i].near = lanes3_dot(line, before) * a->inverse_mass;
-        rows[i].far = (a->inverse_mass + b->inverse_mass + rows[i].link.compliance) * lanes3_dot(line, line) +
-                      lanes_splat(1e-30F);
-        rows[i].tension = lanes_keep(present, share * (square - rows[i].link.rest * lanes_sqrt(square)));
+        rows[i].vector = lanes3_scale(lanes3_sub(span, lanes3_keep(is_gentle, change)), share);
+        rows[i].peak = share;
+        rows[i].far = square;
+    }
+}
+
+/* The elimination of Thomas's algorithm. Each row of the system is made here, while its pivot waits for the last. */
+static void eliminate_links(ChainRow *rows, int count)
+{
+    Lanes pivot = lanes_splat(1), error = {0};
+    Lanes3 before = {0};
+    for (int i = 0; i + 1 < count; i++) {
+        const ChainBlock *link = &rows[i].link;
+        const Lanes3 line = rows[i].vector;
+        const Lanes square = rows[i].far, inverse_mass = rows[i].particle.inverse_mass;
+        const Lanes coupling = lanes3_dot(line, before) * inverse_mass, share = coupling / pivot;
+        const Lanes diagonal =
+            (inverse_mass + rows[i + 1].particle.inverse_mass + link->compliance) * lanes3_dot(line, line) +
+            lanes_splat(1e-30F);
+        const Lanes own = rows[i].peak * (square - link->rest * lanes_sqrt(square));
+        pivot = diagonal - share * coupling;
+        error = lanes_keep(is_present(link->compliance), own) + share * error;
+        rows[i].near = share;
+        rows[i].tension = error / pivot;
         before = line;
     }
 }
 
-/* Thomas's algorithm. Returns the greatest tension. */
+/* The substitution. Returns the greatest tension. */
 static Lanes find_tensions(ChainRow *rows, int count)
 {
-    Lanes pivot = lanes_splat(1), error = {0};
-    for (int i = 0; i + 1 < count; i++) {
-        const Lanes share = rows[i].near / pivot;
-        pivot = rows[i].far - share * rows[i].near;
-        error = rows[i].tension + share * error;
-        rows[i].near = share;
-        rows[i].tension = error / pivot;
-    }
     Lanes carried = {0}, greatest = {0};
     for (int i = count - 2; i >= 0; i--) {
         const Lanes tension = rows[i].tension + carried;
@@ -170,6 +179,7 @@ void KERNEL(chain_solve)(ChainRow *rows, int count, const Forces *forces, Subste
     if (bends && count > 2)
         solve_bends(rows, count, rate);
     measure_links(rows, count, forces->seconds);
+    eliminate_links(rows, count);
     const bool is_overloaded = lanes_bits(lanes_less(lanes_splat(MOST_TENSION), find_tensions(rows, count)));
     if (is_overloaded)
         limit_tensions(rows, count);
