@@ -6,6 +6,7 @@
 #include "sim/collision/point_response.h"
 
 static const float ROOT_THREE = 1.7321f;
+static const float REGION_SPREAD = 0.2F; /* of the points' travel: how far it may stray from a straight line */
 static const float SHELL_ROUNDING = 1e-5F; /* of the square of a capsule's size: covers the rounding of distances */
 
 /* For a block's points, in metres. */
@@ -80,11 +81,14 @@ LANES_INLINE bool region_holds(const Contacts *contacts, Lanes sides)
     return !lanes_bits(lanes_less(sides, (Lanes){low[0], low[1], low[2], -high[0], -high[1], -high[2], NAN, NAN}));
 }
 
-/* Takes in where the points are likely to go in the rest of the step, so that this is seldom needed twice. */
-static void widen_region(Contacts *contacts, int first, int end, Substep substep)
+/* Takes in `sides`, and where the points are likely to go in the rest of the slice, so that this is seldom needed twice.
+ */
+static void widen_region(Contacts *contacts, Lanes sides, int first, int end, Substep substep)
 {
-    const float rest_of_step = (float)contacts->set->seconds * (1 - substep.fraction);
-    const Lanes sides = bound_points(contacts->body.blocks, first, end, substep.seconds + rest_of_step).sides;
+    const float ahead = fminf((float)contacts->set->seconds * (1 - substep.fraction), (float)(1 / SLICES_PER_SECOND));
+    const float spread = substep.seconds + REGION_SPREAD * ahead;
+    sides = lanes_min(bound_points(contacts->body.blocks, first, end, 0, spread).sides, sides);
+    sides = lanes_min(bound_points(contacts->body.blocks, first, end, ahead, spread).sides, sides);
     float size = 0, low[3], high[3];
     for (int axis = 0; axis < 3; axis++)
         size = fmaxf(size, bounds_high(sides, axis) - bounds_low(sides, axis));
@@ -363,14 +367,14 @@ static void solve_batch(Contacts *contacts, int first, int end, Substep substep)
     float most_travel = 0;
     int run_count = 0;
     for (int start = first; start < first + count; start += CONTACT_RUN, run_count++) {
-        const PointBounds run = bound_points(points->blocks, start, int_min(start + CONTACT_RUN, end), substep.seconds);
+        const PointBounds run = bound_points(points->blocks, start, int_min(start + CONTACT_RUN, end), 0, substep.seconds);
         runs[run_count] = run.sides;
         batch.travel[run_count] = run.travel;
         sides = lanes_min(run.sides, sides);
         most_travel = run.travel > most_travel ? run.travel : most_travel;
     }
     if (!region_holds(contacts, sides)) {
-        widen_region(contacts, first, end, substep);
+        widen_region(contacts, sides, first, end, substep);
         place_blocks(contacts, substep);
     }
     if (!find_hits(contacts, runs, run_count))

@@ -34,15 +34,17 @@ LANES_INLINE Lanes least_of_each(const Lanes v[LANE_COUNT])
     return lanes_min(lanes_join(lanes_half(a, 0), lanes_half(b, 0)), lanes_join(lanes_half(a, 1), lanes_half(b, 1)));
 }
 
-/* Around the free points. With none, the bounds are inside out and meet nothing. */
-LANES_INLINE PointBounds bound_points(const ParticleBlock *blocks, int first, int end, float seconds)
+/* Around where the free points would be after `ahead` seconds more. With none, the bounds are inside out and meet
+ * nothing. */
+LANES_INLINE PointBounds bound_points(const ParticleBlock *blocks, int first, int end, float ahead, float seconds)
 {
     Lanes3 low = lanes3_splat(INFINITY, INFINITY, INFINITY), high = lanes3_splat(-INFINITY, -INFINITY, -INFINITY);
     Lanes speed = lanes_splat(0);
     for (int i = first; i < end; i++) {
         /* A held point becomes NaN, which lanes_min and lanes_max pass over. */
         const LaneMask held = ~block_is_free(&blocks[i]);
-        const Lanes3 p = blocks[i].position, v = blocks[i].velocity;
+        const Lanes3 v = blocks[i].velocity;
+        const Lanes3 p = ahead > 0 ? lanes3_add(blocks[i].position, lanes3_scale(v, lanes_splat(ahead))) : blocks[i].position;
         const Lanes3 at = {(Lanes)((LaneMask)p.x | held), (Lanes)((LaneMask)p.y | held), (Lanes)((LaneMask)p.z | held)};
         low = (Lanes3){lanes_min(at.x, low.x), lanes_min(at.y, low.y), lanes_min(at.z, low.z)};
         high = (Lanes3){lanes_max(at.x, high.x), lanes_max(at.y, high.y), lanes_max(at.z, high.z)};
