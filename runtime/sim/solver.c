@@ -27,6 +27,10 @@ enum {
 #define LEAST_SPEEDUP 1.2
 #define LONGEST_BACK_OFF 31.0
 
+/* An island that took this many times the mean in the last step goes early, so that no thread ends long after the rest.
+ */
+#define SLOW_ISLAND 1.25
+
 struct Solver {
     Partners partners;
     RigidLinks rigid_links;
@@ -34,6 +38,9 @@ struct Solver {
     Islands islands;
     Worker *workers;
     int worker_capacity;
+    double *island_seconds; /* by island: what it took when last it was a job */
+    int *jobs;              /* the islands, in the order in which threads take them */
+    int seconds_capacity, job_capacity;
     double back_off;    /* how many times its cost the next failure is waited out for */
     double alone_until; /* by clock_seconds */
 };
@@ -50,6 +57,8 @@ void solver_free(Solver *solver)
     for (int i = 0; i < solver->worker_capacity; i++)
         worker_free(&solver->workers[i]);
     free(solver->workers);
+    free(solver->island_seconds);
+    free(solver->jobs);
     partners_free(&solver->partners);
     rigid_links_free(&solver->rigid_links);
     loads_free(&solver->loads);
@@ -60,9 +69,11 @@ void solver_free(Solver *solver)
 /* A thread that may take any island needs room for each. One that only helps in teams takes no chain's scratch. */
 static bool prepare_workers(Solver *solver, int threads, Error *error)
 {
-    if (!RESERVE(solver->workers, solver->worker_capacity, threads, error))
-        return false;
     const Islands *islands = &solver->islands;
+    if (!RESERVE(solver->workers, solver->worker_capacity, threads, error) ||
+        !RESERVE(solver->island_seconds, solver->seconds_capacity, islands->count, error) ||
+        !RESERVE(solver->jobs, solver->job_capacity, islands->count, error))
+        return false;
     for (int thread = 0; thread < threads; thread++)
         for (const Island *island = islands->items; island < islands->items + islands->count; island++) {
             const bool may_help = island->is_linked || !islands->groups[island->first_group].bodies[0]->layout->is_line;
@@ -112,6 +123,31 @@ static double thread_seconds(void)
     return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
 }
 
+static void order_jobs(Solver *solver)
+{
+    const int count = solver->islands.count;
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += solver->island_seconds[i];
+    int listed = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < count; i++)
+            if ((solver->island_seconds[i] * count > SLOW_ISLAND * sum) == (pass == 0))
+                solver->jobs[listed++] = i;
+}
+
+static void take_jobs(Solver *solver, const SolverStep *step, atomic_int *next, Worker *worker)
+{
+    const Islands *islands = &solver->islands;
+    double started = clock_seconds();
+    for (int job = (*next)++; job < islands->count; job = (*next)++) {
+        island_step(islands, &islands->items[solver->jobs[job]], step, TEAM_OF_ONE, worker);
+        const double ended = clock_seconds();
+        solver->island_seconds[solver->jobs[job]] = ended - started;
+        started = ended;
+    }
+}
+
 /* Several threads work on `island` together; or, where it is NULL, share all the islands. OpenMP's team is always the
  * whole one, even if some stay idle: it ends the threads that a smaller team leaves out, and would start them again
  * every step. */
@@ -123,6 +159,8 @@ static void run_together(Solver *solver, const SolverStep *step, int threads, co
     const double started = clock_seconds();
     double worked = 0;
     atomic_int next = 0;
+    if (!island)
+        order_jobs(solver);
 #pragma omp parallel num_threads(step->host->cpu.threads) reduction(+ : worked)
     if (omp_get_thread_num() < threads) {
         const double before = thread_seconds();
@@ -134,8 +172,7 @@ static void run_together(Solver *solver, const SolverStep *step, int threads, co
             for (int i = team.index; i < islands->count; i += team.count)
                 island_step(islands, &islands->items[i], step, TEAM_OF_ONE, worker);
         } else {
-            for (int i = next++; i < islands->count; i = next++)
-                island_step(islands, &islands->items[i], step, TEAM_OF_ONE, worker);
+            take_jobs(solver, step, &next, worker);
         }
         worked += thread_seconds() - before;
     }

@@ -6,7 +6,7 @@
 #include "sim/collision/point_response.h"
 
 static const float ROOT_THREE = 1.7321f;
-static const float REGION_SPREAD = 0.2F; /* of the points' travel: how far it may stray from a straight line */
+static const float REGION_SPREAD = 0.2F;   /* of the points' travel: how far it may stray from a straight line */
 static const float SHELL_ROUNDING = 1e-5F; /* of the square of a capsule's size: covers the rounding of distances */
 
 /* For a block's points, in metres. */
@@ -81,7 +81,8 @@ LANES_INLINE bool region_holds(const Contacts *contacts, Lanes sides)
     return !lanes_bits(lanes_less(sides, (Lanes){low[0], low[1], low[2], -high[0], -high[1], -high[2], NAN, NAN}));
 }
 
-/* Takes in `sides`, and where the points are likely to go in the rest of the slice, so that this is seldom needed twice.
+/* Takes in `sides`, and where the points are likely to go in the rest of the slice, so that this is seldom needed
+ * twice.
  */
 static void widen_region(Contacts *contacts, Lanes sides, int first, int end, Substep substep)
 {
@@ -367,7 +368,8 @@ static void solve_batch(Contacts *contacts, int first, int end, Substep substep)
     float most_travel = 0;
     int run_count = 0;
     for (int start = first; start < first + count; start += CONTACT_RUN, run_count++) {
-        const PointBounds run = bound_points(points->blocks, start, int_min(start + CONTACT_RUN, end), 0, substep.seconds);
+        const PointBounds run =
+            bound_points(points->blocks, start, int_min(start + CONTACT_RUN, end), 0, substep.seconds);
         runs[run_count] = run.sides;
         batch.travel[run_count] = run.travel;
         sides = lanes_min(run.sides, sides);

@@ -44,7 +44,8 @@ LANES_INLINE PointBounds bound_points(const ParticleBlock *blocks, int first, in
         /* A held point becomes NaN, which lanes_min and lanes_max pass over. */
         const LaneMask held = ~block_is_free(&blocks[i]);
         const Lanes3 v = blocks[i].velocity;
-        const Lanes3 p = ahead > 0 ? lanes3_add(blocks[i].position, lanes3_scale(v, lanes_splat(ahead))) : blocks[i].position;
+        const Lanes3 p =
+            ahead > 0 ? lanes3_add(blocks[i].position, lanes3_scale(v, lanes_splat(ahead))) : blocks[i].position;
         const Lanes3 at = {(Lanes)((LaneMask)p.x | held), (Lanes)((LaneMask)p.y | held), (Lanes)((LaneMask)p.z | held)};
         low = (Lanes3){lanes_min(at.x, low.x), lanes_min(at.y, low.y), lanes_min(at.z, low.z)};
         high = (Lanes3){lanes_max(at.x, high.x), lanes_max(at.y, high.y), lanes_max(at.z, high.z)};
