@@ -76,6 +76,7 @@ end
 function Feet:update()
   local inside = unwrap(self)
   local source = inside.motion or sources.posing(inside.skeleton)
+  inside.old_feet = nil
   support.update(inside.core, inside.skeleton, source and source.core, inside.ground, inside.follow, inside.weight)
 end
 
@@ -86,7 +87,8 @@ function Feet:is_planted(foot)
   local inside, names = unwrap(self), {}
   for i, leg in ipairs(inside.legs) do
     if foot == leg.name or foot == leg.foot then
-      return support.is_planted(inside.core, i)
+      local old = inside.old_feet and inside.old_feet[i]
+      return support.is_planted(inside.core, i) or type(old) == "table" and old.planted == true
     end
     names[leg.name] = true
   end
@@ -95,7 +97,9 @@ end
 
 ---Forgets where the feet were, so that the next update places them afresh. Call it after teleporting the skeleton.
 function Feet:release()
-  support.release(unwrap(self).core)
+  local inside = unwrap(self)
+  inside.old_feet = nil
+  support.release(inside.core)
 end
 
 ---All that changes as it runs, as plain data for the script's `get_frame_state`.
@@ -109,10 +113,16 @@ end
 ---@param state table
 function Feet:set_frame_state(state)
   local inside = unwrap(self)
-  if type(state) ~= "table" or type(state.bytes) ~= "string" then
+  if type(state) == "table" and type(state.bytes) == "string" then
+    support.restore(inside.core, state.bytes)
+    inside.old_feet = nil
+  elseif type(state) == "table" and state.legs == #inside.legs then
+    -- One of 0.1.0, as from a bake's frame data. It says which feet are planted, and the next update starts afresh.
+    support.release(inside.core)
+    inside.old_feet = type(state.feet) == "table" and handle.copy(state.feet) or nil
+  else
     check.fail "the state must be one that get_frame_state gave for the same feet"
   end
-  support.restore(inside.core, state.bytes)
   setters.follow(inside, state.follow)
   setters.weight(inside, state.weight)
 end

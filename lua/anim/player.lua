@@ -2,6 +2,7 @@
 local check = require "anim.internal.check"
 local handle = require "anim.internal.handle"
 local motion = require "anim.internal.motion"
+local old_states = require "anim.internal.old_states"
 local sources = require "anim.internal.sources"
 
 local support = select(2, ...) -- runtime/api/player.c
@@ -305,6 +306,7 @@ function Player:set_frame_state(state)
     layer.name = check_state(inside, check.type(layer, "table", "a layer of the state").name)
     layer.state = inside.states[layer.name]
   end
+  old_states.upgrade_player(state)
   support.restore(inside.core, state)
   inside.time = check.number(state.time, "the state's time")
   inside.events = check.type(state.events, "table", "the state's events")

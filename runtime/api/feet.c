@@ -53,19 +53,55 @@ static int new_feet(lua_State *L)
 }
 
 /* The arguments of `update`, after the feet. The motion is a mixer, a matcher or nil, and the ground a function that
- * gives a finite number or nil, or else false for rays. */
-enum { SKELETON = 2, MOTION, GROUND, FOLLOWS, WEIGHT };
+ * gives a finite number or nil, or else false for rays. The rest are there only while that function may yield. */
+enum { SKELETON = 2, MOTION, GROUND, FOLLOWS, WEIGHT, REPLAY, ANSWERS };
 
-static double height_of_function(void *context, Vec3 from)
+/* A yield drops the C stack. So the update then begins again from a copy of the feet, with the answers so far. */
+typedef struct Replay {
+    FeetUpdate request;
+    int asked;
+    char progress[];
+} Replay;
+
+static int resume_update(lua_State *L, int status, lua_KContext context);
+
+static void ask_height(lua_State *L, Vec3 from, lua_KFunction continuation)
 {
-    lua_State *L = context;
     lua_pushvalue(L, GROUND);
     lua_pushnumber(L, from.x);
     lua_pushnumber(L, from.z);
-    lua_call(L, 2, 1);
+    lua_callk(L, 2, 1, 0, continuation);
+}
+
+static double pop_height(lua_State *L)
+{
     const double height = lua_isnil(L, -1) ? NAN : lua_tonumber(L, -1);
     lua_pop(L, 1);
     return height;
+}
+
+static double height_of_function(void *context, Vec3 from)
+{
+    ask_height(context, from, NULL);
+    return pop_height(context);
+}
+
+static void keep_answer(lua_State *L)
+{
+    lua_pushnumber(L, pop_height(L));
+    lua_rawseti(L, ANSWERS, ((Replay *)lua_touserdata(L, REPLAY))->asked);
+}
+
+static double height_in_coroutine(void *context, Vec3 from)
+{
+    lua_State *L = context;
+    Replay *replay = lua_touserdata(L, REPLAY);
+    if (++replay->asked > (int)lua_rawlen(L, ANSWERS)) {
+        ask_height(L, from, resume_update);
+        keep_answer(L);
+    }
+    lua_rawgeti(L, ANSWERS, replay->asked);
+    return pop_height(L);
 }
 
 static StageHit look_down(lua_State *L, Vec3 from)
@@ -136,15 +172,58 @@ static FeetMotion motion_of(lua_State *L, Object *skeleton)
                         lua_isnil(L, MOTION) ? as_skeleton_object(skeleton)->play : NULL};
 }
 
+/* With no weight, feet that leave the position alone only read the skeleton. */
+static Object *check_skeleton_for(lua_State *L, const Feet *feet, const FeetUpdate *request)
+{
+    const bool changes = request->weight > 0 || feet_move_skeleton(feet, request);
+    return changes ? check_skeleton_to_change(L, SKELETON) : check_skeleton(L, SKELETON);
+}
+
+/* The ground's function may free the skeleton. */
+static int finish_update(lua_State *L, Feet *feet, const FeetUpdate *request)
+{
+    feet_advance(feet, request);
+    Error error;
+    if (!feet_pose(feet, request, skeleton_object_posed(check_skeleton_for(L, feet, request)), &error))
+        raise_error(L, &error);
+    return 0;
+}
+
+static int resume_update(lua_State *L, int status, lua_KContext context)
+{
+    (void)status;
+    (void)context;
+    keep_answer(L);
+    Feet *feet = check_feet(L);
+    Replay *replay = lua_touserdata(L, REPLAY);
+    size_t size;
+    void *progress = feet_progress(feet, &size);
+    memcpy(progress, replay->progress, size);
+    replay->asked = 0;
+    return finish_update(L, feet, &replay->request);
+}
+
+static void allow_yields(lua_State *L, Feet *feet, FeetUpdate *request)
+{
+    size_t size;
+    const void *progress = feet_progress(feet, &size);
+    lua_settop(L, WEIGHT);
+    Replay *replay = lua_newuserdatauv(L, sizeof(Replay) + size, 0);
+    lua_newtable(L);
+    request->ground.height = height_in_coroutine;
+    *replay = (Replay){.request = *request};
+    memcpy(replay->progress, progress, size);
+}
+
 static int update(lua_State *L)
 {
     Feet *feet = check_feet(L);
-    Object *object = check_skeleton_to_change(L, SKELETON);
+    Object *object = check_skeleton(L, SKELETON);
     Skeleton *skeleton = skeleton_object_posed(object);
     if (feet_pose_is_stale(feet, skeleton))
         raise_message(L, "the pose of \"%s\" must be set afresh before each update of its feet", object->name);
     const Timeline *timeline = &engine_of(L)->timeline;
-    const FeetUpdate request = {
+    FeetUpdate request = {
         .time = timeline_time(timeline),
         .is_first = timeline->frame == timeline->frame_start,
         .follows = lua_toboolean(L, FOLLOWS),
@@ -154,16 +233,15 @@ static int update(lua_State *L)
                                             : (Ground){L, height_of_world, find_support, locate_support},
         .find_contacts = find_contacts,
     };
+    check_skeleton_for(L, feet, &request);
     if (feet_move_skeleton(feet, &request))
         check_unattached(L, object, "position");
     Error error;
     if (!feet_read(feet, &request, skeleton, scratch(L), &error))
         raise_error(L, &error);
-    feet_advance(feet, &request);
-    /* The ground's function may have freed the skeleton. */
-    if (!feet_pose(feet, &request, skeleton_object_posed(check_skeleton(L, SKELETON)), &error))
-        raise_error(L, &error);
-    return 0;
+    if (lua_isfunction(L, GROUND) && lua_isyieldable(L))
+        allow_yields(L, feet, &request);
+    return finish_update(L, feet, &request);
 }
 
 static int is_planted(lua_State *L)

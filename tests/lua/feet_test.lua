@@ -385,6 +385,75 @@ test.case("a ground may raise an error, free the skeleton or call back into the 
   end, "has been freed")
 end)
 
+test.case("a ground may yield, and is asked each question once", function()
+  local function walker(wait)
+    local s, asked = humanoid.new(), 0
+    local motion = player.new(s, { start = "walk" })
+    local footwork = feet.new(s, {
+      ground = function(x, z)
+        asked = asked + 1
+        wait(asked)
+        return x < 0.15 and 0.1 * (z // 0.4) or nil
+      end,
+    })
+    return function()
+      motion:update()
+      footwork:update()
+      return { s:joint "LeftFoot", s:joint "RightFoot", asked }
+    end
+  end
+  local plain = walker(tostring)
+  local patient = walker(function(asked)
+    return asked % 7 == 0 and coroutine.yield()
+  end)
+  engine.go(function()
+    local go_on = coroutine.wrap(patient)
+    local result = go_on()
+    while not result do
+      result = go_on()
+    end
+    test.equal(result, plain())
+  end)
+  engine.run(30)
+end)
+
+test.case("feet follow a clip of any length", function()
+  local s = humanoid.new()
+  s.clips.idle.duration = 1e9
+  local motion, footwork = player.new(s, { start = "idle" }), feet.new(s, { ground = slope(0.2, 0) })
+  engine.go(function()
+    motion:update()
+    footwork:update()
+  end)
+  engine.run(10)
+  test.equal({ footwork:is_planted "LeftFoot", footwork:is_planted "RightFoot" }, { true, true })
+end)
+
+test.case("feet that change nothing may be updated where only reading is allowed", function()
+  local footwork = feet.new(humanoid.new(), { follow = false, weight = 0 })
+  local function update()
+    footwork:update()
+    return 1
+  end
+  mesh.box():paint("mass", update)
+  test.equal(footwork:is_planted "LeftFoot", true)
+  footwork.weight = 1
+  test.fails(function()
+    mesh.box():paint("mass", update)
+  end, "may only read")
+end)
+
+test.case("a state of 0.1.0 says which feet are planted, until the next update", function()
+  local s = humanoid.new()
+  local footwork = feet.new(s)
+  local old = { legs = 2, follow = false, weight = 0.5, feet = { { planted = false }, { planted = true } } }
+  footwork:set_frame_state(old)
+  test.equal({ footwork.weight, footwork:is_planted "LeftFoot", footwork:is_planted "RightFoot" }, { 0.5, false, true })
+  s:set("Hips", { position = { 0, 2, 0 } })
+  footwork:update()
+  test.equal(footwork:is_planted "RightFoot", false)
+end)
+
 -- Marks the script's own copy of the walk, so that nothing that is known of another's can serve for it.
 local function toe_after_walking(speed, name)
   local s = humanoid.new()

@@ -255,6 +255,25 @@ test.case("a restored state goes on as the original, and seeking repeats it", fu
   test.equal(original.skeleton:joint "bone", place)
 end)
 
+test.case("a state of 0.1.0 is taken, with its lead", function()
+  local p, none = player.new(rig(HELD)), { position = false, rotation = false, scale = false }
+  local layer = { name = "two", age = 0, fade = 1, time = 0.25, phase = 0, pace = 0, leader = false, weights = { 1 } }
+  local lead = { age = 0.5, fade = 1, velocity = vec3(0), spin = vec3(0), morphs = {} }
+  lead.bones = { none, { position = { vec3(-2, 0, 0), vec3(0) }, rotation = false, scale = false } }
+  p:set_frame_state {
+    time = 0,
+    speed = 1,
+    root_motion = true,
+    parameters = {},
+    events = {},
+    layers = { layer },
+    lead = lead,
+  }
+  p:update()
+  test.equal({ p.state, p.phase }, { "two", 0.25 })
+  test.near(value_of(p), 2 - 2 / 2)
+end)
+
 test.case("a damaged state is refused, and changes nothing", function()
   local p = run(GAITS, moving(1), 0.5, function(p)
     p:play(engine.frame < 12 and "move" or "walk", { inertial = true, fade = 1 })

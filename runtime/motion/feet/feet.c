@@ -254,6 +254,12 @@ void feet_advance(Feet *feet, const FeetUpdate *update)
     pelvis_height_advance(feet, new_floor(feet, update), update->follows);
 }
 
+void *feet_progress(Feet *feet, size_t *size)
+{
+    *size = (size_t)feet->count * sizeof(FeetLimb);
+    return feet->limbs;
+}
+
 static bool lower_hips(Feet *feet, Skeleton *skeleton, double drop, Error *error)
 {
     const Vec3 position = raised_by(skeleton_joint(skeleton, feet->hips), -drop);

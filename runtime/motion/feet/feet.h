@@ -27,6 +27,9 @@ bool feet_read(Feet *feet, const FeetUpdate *update, Skeleton *skeleton, Arena *
 void feet_advance(Feet *feet, const FeetUpdate *update);
 bool feet_pose(Feet *feet, const FeetUpdate *update, Skeleton *skeleton, Error *error);
 
+/* All that feet_advance has changed by its last question to the ground. Copy it back to begin that stage again. */
+void *feet_progress(Feet *feet, size_t *size);
+
 bool feet_is_planted(const Feet *feet, int leg);
 /* Forgets where they were. */
 void feet_release(Feet *feet);

@@ -151,11 +151,22 @@ static Vec3 own_travel(const FeetBody *body, const FeetMotion *motion, double se
     return level_part(quat_rotate(body->rotation, vec3_mul(travel.translation, body->scale)));
 }
 
+/* Those of clips that nothing else holds, which can never play again. */
+static void drop_unused_gaits(Feet *feet)
+{
+    for (int i = feet->gait_count - 1; i >= 0; i--)
+        if (feet->gaits[i]->clip->references == 1) {
+            gait_free(feet->gaits[i]);
+            feet->gaits[i] = feet->gaits[--feet->gait_count];
+        }
+}
+
 static const ClipGait *gait_of(Feet *feet, const FeetUpdate *update, Clip *clip, Rig *rig, Arena *arena, Error *error)
 {
     for (int i = 0; i < feet->gait_count; i++)
         if (feet->gaits[i]->clip == clip)
             return feet->gaits[i];
+    drop_unused_gaits(feet);
     if (!RESERVE(feet->gaits, feet->gait_capacity, feet->gait_count + 1, error))
         return NULL;
     const FootContacts contacts = update->find_contacts(update->ground.context, clip, rig);
@@ -186,12 +197,13 @@ static bool list_playing(Feet *feet, const FeetUpdate *update, Rig *rig, Arena *
     feet->playing_count = 0;
     if (!(quat_rotate(feet->body.rotation, UPWARD).y > sqrt(0.5)))
         return true;
-    if (!motion->mixer)
-        return !motion->clip ||
-               note_playing(feet, update, &(PlayingClip){motion->clip, update->time, 1, 1}, rig, arena, error);
-    int count;
-    const PlayingClip *playing = mixer_playing(motion->mixer, &count, arena, error);
+    const PlayingClip alone = {motion->clip, update->time, 1, 1};
+    int count = motion->clip != NULL;
+    const PlayingClip *playing = motion->mixer ? mixer_playing(motion->mixer, &count, arena, error) : &alone;
     bool ok = playing;
+    for (int i = 0; ok && i < count; i++)
+        if (clip_duration(playing[i].clip) > LONGEST_GAIT)
+            return true;
     for (int i = 0; ok && i < count; i++)
         ok = note_playing(feet, update, &playing[i], rig, arena, error);
     return ok;

@@ -3,7 +3,6 @@
 #include "motion/feet/gait.h"
 
 #include "anim/root_motion.h"
-#include "core/limit.h"
 #include "core/memory.h"
 #include "motion/clip_pose.h"
 
@@ -128,11 +127,6 @@ ClipGait *gait_new(const GaitDefinition *definition, Arena *arena, Error *error)
     Clip *clip = definition->clip;
     const int leg_count = definition->leg_count;
     const double duration = clip_duration(clip), count = greater(ceil(duration * SAMPLE_RATE), FEWEST_SAMPLES);
-    if (count > LIMIT_KEYS) {
-        error_format(error, "clip \"%s\" lasts %g s, and feet follow one of at most %d", clip->name, duration,
-                     LIMIT_KEYS / SAMPLE_RATE);
-        return NULL;
-    }
     ClipGait *gait = memory_new(1, sizeof(ClipGait) + (size_t)leg_count * sizeof(GaitLeg), error);
     if (!gait)
         return NULL;

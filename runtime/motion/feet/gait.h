@@ -1,6 +1,4 @@
-/* What a clip does with each leg: where its footbase goes, and when it rests. It is found once, as the clip first
- * plays.
- */
+/* What a clip does with each leg: where its footbase goes, and when it rests. It is found as the clip first plays. */
 #pragma once
 
 #include "motion/clip_cleanup.h"
@@ -8,6 +6,7 @@
 
 #define RESTING_SPEED 0.35  /* lengths of the leg a second */
 #define SHORTEST_SWING 0.15 /* seconds; less is a bounce */
+#define LONGEST_GAIT 3600   /* seconds; a longer clip is not looked into */
 
 /* A loop's stances are listed for the cycles around the first. One that reaches an end of the list lasts for ever. */
 typedef struct GaitStance {
@@ -40,7 +39,7 @@ typedef struct GaitDefinition {
     int leg_count;
 } GaitDefinition;
 
-/* The arena is for temporary use. */
+/* For a clip of at most LONGEST_GAIT. The arena is for temporary use. */
 ClipGait *gait_new(const GaitDefinition *definition, Arena *arena, Error *error);
 void gait_free(ClipGait *gait);
 
