@@ -7,6 +7,8 @@
 #include "motion/key_ranks.h"
 #include "sim/collision/feature_tests.h"
 
+#include <stdlib.h>
+
 enum { BONES = 200, KEYS = 600, PLACES = 1003, SIDE = 13, SHEET_FACES = 2 * (SIDE - 1) * (SIDE - 1) };
 
 static Error error;
