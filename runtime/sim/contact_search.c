@@ -188,7 +188,7 @@ static void plan_solids(ContactSearch *search, SearchSpan span, unsigned wanted)
     for (int i = 0; i < search->body_count; i++) {
         SoftBody *body = search->bodies[i];
         const int first = search->pair_count;
-        fit_body(body, span, solid_distance(body), NULL);
+        fit_body(body, span, wanted & FIND_CONTACTS ? solid_distance(body) : CROSSING_MARGIN, NULL);
         const Aabb bounds = contact_surface_bounds(body->plan->surface);
         broad_phase_query(&span.step->colliders->broad_phase, bounds, note_collider,
                           &(NearColliders){search, body, span});
