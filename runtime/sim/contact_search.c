@@ -3,19 +3,9 @@
 #include "core/memory.h"
 #include "sim/body_surface.h"
 #include "sim/contact_filter.h"
+#include "sim/contact_jobs.h"
 #include "sim/contact_strain.h"
 #include "sim/tolerances.h"
-
-/* Its results are a run of the findings of whichever thread took it, and are gathered in the order of the jobs. */
-typedef struct SearchJob {
-    int pair;
-    AabbBranch branch;
-    const Findings *findings;
-    int first_contact, end_contact, first_crossing, end_crossing;
-} SearchJob;
-
-#define SEARCH_RESERVE(search, items, capacity, needed)                                                                \
-    (RESERVE((search)->items, (search)->capacity, needed, &(Error){0}) || !((search)->contacts.lacks_memory = true))
 
 void contact_search_begin(ContactSearch *search, const BodyGroup *groups, int group_count)
 {
@@ -58,26 +48,10 @@ static SearchPair *add_pair(ContactSearch *search, SoftBody *body, SearchSpan sp
     return added;
 }
 
-static void add_jobs(ContactSearch *search, int pair, AabbBranch branch)
-{
-    if (branch.count > MOST_SEARCHED_LEAVES) {
-        add_jobs(search, pair, aabb_branch_half(branch, false));
-        add_jobs(search, pair, aabb_branch_half(branch, true));
-    } else if (branch.count > 0 && SEARCH_RESERVE(search, jobs, job_capacity, search->job_count + 1)) {
-        search->jobs[search->job_count++] = (SearchJob){.pair = pair, .branch = branch};
-    }
-}
-
 static void see_from(SurfacePair *pair, const ContactSurface *surface, double start, double end)
 {
     const HalfLanes offset = half_from_vec3(vec3_sub(surface->origin, pair->a.surface->origin));
     pair->b = (SurfaceView){offset, surface, (float)start, (float)(end - start)};
-}
-
-static void fit_body(const SoftBody *body, SearchSpan span, float distance, const float *reach)
-{
-    body_surface_place(body, seconds_of(span), distance * SEARCH_MARGIN, reach);
-    KERNEL_FOR(span.step->host->cpu.simd, contact_surface_fit)(body->plan->surface);
 }
 
 typedef struct NearColliders {
@@ -150,7 +124,7 @@ static void place_solid(ContactSearch *search, int index, SearchSpan span, unsig
         return;
     }
     pair->b_outside = (int)pair->b.surface->outside;
-    add_jobs(search, index, aabb_tree_root(&pair->a.surface->tree));
+    contact_jobs_add(search, index);
 }
 
 static bool reserve_shapes(ContactSearch *search)
@@ -184,11 +158,9 @@ static void add_rigid_pairs(ContactSearch *search, SoftBody *body, Aabb body_bou
 static void plan_solids(ContactSearch *search, SearchSpan span, unsigned wanted)
 {
     search->pair_count = search->job_count = 0;
-    search->next_job = 0;
     for (int i = 0; i < search->body_count; i++) {
         SoftBody *body = search->bodies[i];
         const int first = search->pair_count;
-        fit_body(body, span, wanted & FIND_CONTACTS ? solid_distance(body) : CROSSING_MARGIN, NULL);
         const Aabb bounds = contact_surface_bounds(body->plan->surface);
         broad_phase_query(&span.step->colliders->broad_phase, bounds, note_collider,
                           &(NearColliders){search, body, span});
@@ -216,43 +188,44 @@ static void add_bodies(ContactSearch *search, SoftBody *a, SoftBody *b, SearchSp
     pair->friction = (float)sqrt(a->material.friction * b->material.friction);
     pair->b_outside = a->material.layer > b->material.layer ? (int)b->material.outside : 0;
     pair->a_outside = b->material.layer > a->material.layer ? (int)a->material.outside : 0;
-    add_jobs(search, search->pair_count - 1, aabb_tree_root(&pair->a.surface->tree));
+    contact_jobs_add(search, search->pair_count - 1);
+}
+
+static bool is_searched_against_itself(const SoftBody *body, unsigned wanted)
+{
+    return body->material.shell > 0 &&
+           (body->material.meets_itself != 0 || (wanted == FIND_CROSSINGS && body->shape.filling == 0));
 }
 
 static void plan_bodies(ContactSearch *search, SearchSpan span, unsigned wanted)
 {
     search->pair_count = search->job_count = 0;
-    search->next_job = 0;
-    for (int i = 0; i < search->body_count && (wanted & FIND_CONTACTS); i++) {
-        const SoftBody *body = search->bodies[i];
-        fit_body(body, span, (float)body->material.shell / 2, &search->reach[body->plan->first_particle]);
-    }
     for (int i = 0; i < search->body_count; i++) {
         SoftBody *body = search->bodies[i];
-        if (body->material.shell > 0 &&
-            (body->material.meets_itself != 0 || (wanted == FIND_CROSSINGS && body->shape.filling == 0))) {
-            contact_surface_mark_creases(body->plan->surface);
+        if (is_searched_against_itself(body, wanted))
             add_bodies(search, body, body, span);
-        }
         for (int partner = 0; partner < body->plan->partner_count; partner++)
             add_bodies(search, body, body->plan->partners[partner], span);
     }
 }
 
-static void run_jobs(ContactSearch *search, SearchSpan span, unsigned wanted, Team team, Findings *own)
+/* The last thread marks the creases meanwhile, for the search between bodies. */
+static void search_solids(ContactSearch *search, SearchSpan span, unsigned wanted, Team team, Findings *own)
 {
-    team_wait(team);
-    own->contact_count = own->crossing_count = 0;
-    for (int i = search->next_job++; i < search->job_count; i = search->next_job++) {
-        SearchJob *job = &search->jobs[i];
-        job->findings = own;
-        job->first_contact = own->contact_count;
-        job->first_crossing = own->crossing_count;
-        KERNEL_FOR(span.step->host->cpu.simd, narrow_phase)(&search->pairs[job->pair].pair, job->branch, wanted, own);
-        job->end_contact = own->contact_count;
-        job->end_crossing = own->crossing_count;
+    const SimdPath simd = span.step->host->cpu.simd;
+    for (int i = 0; team.index == 0 && i < search->body_count; i++) {
+        const SoftBody *body = search->bodies[i];
+        const float margin = wanted & FIND_CONTACTS ? solid_distance(body) * SEARCH_MARGIN : CROSSING_MARGIN;
+        body_surface_place(body, seconds_of(span), margin, NULL);
     }
+    contact_jobs_fit(search, simd, team);
+    if (team.index == 0)
+        plan_solids(search, span, wanted);
     team_wait(team);
+    for (int i = 0; team.index == team.count - 1 && i < search->body_count; i++)
+        if (is_searched_against_itself(search->bodies[i], wanted))
+            contact_surface_mark_creases(search->bodies[i]->plan->surface);
+    contact_jobs_run(search, simd, wanted, team, own);
 }
 
 static void append_contact(Findings *to, const SurfaceContact *contact)
@@ -308,24 +281,31 @@ static void keep_contacts(ContactSearch *search, Findings *found)
 void contact_search_find(ContactSearch *search, SearchSpan span, Team team, Findings *own)
 {
     const unsigned wanted = FIND_CONTACTS | FIND_CROSSINGS;
+    const SimdPath simd = span.step->host->cpu.simd;
     if (team.index == 0) {
         for (int i = 0; i < search->particle_count; i++) {
             search->marks[i] = (ParticleMark){0};
             search->reach[i] = 0;
         }
         search->untangler.contour_count = 0;
-        plan_solids(search, span, wanted);
     }
-    run_jobs(search, span, wanted, team, own);
+    search_solids(search, span, wanted, team, own);
     if (team.index == 0) {
         gather_jobs(search, &search->solid);
         widen_reach(search, &search->solid);
+        for (int i = 0; i < search->body_count; i++) {
+            const SoftBody *body = search->bodies[i];
+            body_surface_place(body, seconds_of(span), (float)body->material.shell / 2 * SEARCH_MARGIN,
+                               &search->reach[body->plan->first_particle]);
+        }
         plan_bodies(search, span, wanted);
     }
-    run_jobs(search, span, wanted, team, own);
+    contact_jobs_fit(search, simd, team);
+    team_wait(team);
+    for (int i = 0; team.index == 0 && i < search->body_count; i++)
+        strain_mark(search->bodies[i], search->marks);
+    contact_jobs_run(search, simd, wanted, team, own);
     if (team.index == 0) {
-        for (int i = 0; i < search->body_count; i++)
-            strain_mark(search->bodies[i], search->marks);
         gather_jobs(search, &search->between);
         for (int i = 0; i < search->body_count; i++)
             strain_count_pressed(search->bodies[i], &search->between, search->marks);
@@ -360,17 +340,15 @@ static void note_crossings(ContactSearch *search)
 
 void contact_search_count_crossings(ContactSearch *search, SearchSpan span, Team team, Findings *own)
 {
+    search_solids(search, span, FIND_CROSSINGS, team, own);
     if (team.index == 0) {
         for (int i = 0; i < search->body_count; i++)
             search->bodies[i]->shape.crossing_count = 0;
-        plan_solids(search, span, FIND_CROSSINGS);
-    }
-    run_jobs(search, span, FIND_CROSSINGS, team, own);
-    if (team.index == 0) {
         note_crossings(search);
         plan_bodies(search, span, FIND_CROSSINGS);
     }
-    run_jobs(search, span, FIND_CROSSINGS, team, own);
+    team_wait(team);
+    contact_jobs_run(search, span.step->host->cpu.simd, FIND_CROSSINGS, team, own);
     if (team.index == 0)
         note_crossings(search);
     team_wait(team);

@@ -1,6 +1,7 @@
 /* What the stages of contact_search.h share. */
 #pragma once
 
+#include "core/memory.h"
 #include "sim/barrier.h"
 #include "sim/collision/shape_surface.h"
 #include "sim/collision/untangle.h"
@@ -32,10 +33,12 @@ typedef struct ContactSearch {
     struct SearchJob *jobs;
     ShapeSurface *shapes;
     int pair_count, pair_capacity, job_count, job_capacity, shape_capacity;
-    atomic_int next_job;
     ShapeMeshes shape_meshes;
     Untangler untangler;
 } ContactSearch;
+
+#define SEARCH_RESERVE(search, items, capacity, needed)                                                                \
+    (RESERVE((search)->items, (search)->capacity, needed, &(Error){0}) || !((search)->contacts.lacks_memory = true))
 
 /* The body that a contact's particle belongs to. */
 static inline SoftBody *contact_search_body_of(const ContactSearch *search, int particle)

@@ -267,15 +267,16 @@ static bool any_body(const BodyGroup *groups, int count, bool (*test)(const Soft
     return false;
 }
 
-/* Each group is dealt out from another thread on, so that those of one partition do not all fall to the same. */
+/* Each group is dealt out from another thread on, so that those of one partition do not all fall to the same. The
+ * first falls to the first thread, whose cache then has it for the work that is not shared. */
 static void begin_group(const IslandRun *island, int index, const BodyGroup *group)
 {
     GroupWork *work = island->groups[index];
     const int64_t partitions = group->bodies[0]->plan->partition_count, threads = island->team.count;
     const int64_t turn = (island->team.index + index) % threads;
     work->layout = group->bodies[0]->layout;
-    work->first_partition = (int)(partitions * turn / threads);
-    work->end_partition = (int)(partitions * (turn + 1) / threads);
+    work->first_partition = (int)((partitions * turn + threads - 1) / threads);
+    work->end_partition = (int)((partitions * (turn + 1) + threads - 1) / threads);
     work->run.forces = slice_forces(group, &island->schedule);
     work->run.group = group;
     work->run.simd = island->schedule.step->host->cpu.simd;

@@ -207,7 +207,7 @@ enum { SEARCH_SUBSTEPS = 4 };
 #define SEARCH_TRAVEL 4.0
 /* Of the distance that is kept: how far to search, beyond where things are heading. */
 #define SEARCH_MARGIN 1.5F
-/* m: in place of that distance, where only crossings are wanted. */
+/* m: how far to search where only crossings are wanted. */
 #define CROSSING_MARGIN 1e-5F
 /* Mean springs: the most that a solid's push widens the search between bodies. More costs with its square. */
 #define LONGEST_REACH 1.0

@@ -58,6 +58,9 @@ typedef bool (*LeafPairVisitor)(void *context, int a, int b); /* false ends the 
 /* Fits the leaves from `first` up to `end`, and the nodes above them. */
 KERNEL_DECLARE(void, aabb_tree_refit, (AabbTree * tree, int first, int end, LeafFitter fit, void *context));
 
+/* Fits a branch, and nothing above it. */
+KERNEL_DECLARE(void, aabb_tree_refit_branch, (AabbTree * tree, AabbBranch branch, LeafFitter fit, void *context));
+
 /* The leaves that meet `bounds`, in order. */
 KERNEL_DECLARE(void, aabb_tree_query,
                (const AabbTree *tree, const MovingAabb *bounds, LeafVisitor visit, void *context));

@@ -27,6 +27,11 @@ void KERNEL(aabb_tree_refit)(AabbTree *tree, int first, int end, LeafFitter fit,
     refit_branch(&(Refit){tree->nodes, first, end, fit, context}, aabb_tree_root(tree));
 }
 
+void KERNEL(aabb_tree_refit_branch)(AabbTree *tree, AabbBranch branch, LeafFitter fit, void *context)
+{
+    refit_branch(&(Refit){tree->nodes, 0, tree->leaf_count, fit, context}, branch);
+}
+
 static void query_branch(const MovingAabb *nodes, AabbBranch branch, const MovingAabb *bounds, LeafVisitor visit,
                          void *context)
 {

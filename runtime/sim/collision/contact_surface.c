@@ -14,6 +14,7 @@ bool contact_surface_init(ContactSurface *surface, const ContactMeshDefinition *
            (surface->travel = NEW_ALIGNED(HalfLanes, definition->vertex_count, error)) &&
            (surface->moving_faces = NEW_ALIGNED(MovingFace, (size_t)leaves * LANE_COUNT, error)) &&
            (surface->is_creased = NEW(bool, definition->vertex_count, error)) &&
+           (surface->creased = NEW(uint8_t, leaves, error)) &&
            (surface->blocks = NEW_ALIGNED(FaceBlock, leaves, error)) &&
            (surface->tree.nodes = NEW_ALIGNED(MovingAabb, 2 * (size_t)leaves, error));
 }
@@ -25,6 +26,7 @@ void contact_surface_free(ContactSurface *surface)
     free(surface->travel);
     free(surface->moving_faces);
     free(surface->is_creased);
+    free(surface->creased);
     free(surface->blocks);
     free(surface->tree.nodes);
     *surface = (ContactSurface){0};
@@ -40,6 +42,7 @@ void contact_surface_mark_creases(ContactSurface *surface)
     const ContactMesh *mesh = &surface->mesh;
     bool *is_creased = surface->is_creased;
     memset(is_creased, 0, (size_t)mesh->vertex_count * sizeof *is_creased);
+    memset(surface->creased, 0, (size_t)mesh->leaf_count);
     for (const ContactEdge *edge = mesh->edges; edge < mesh->edges + mesh->edge_count; edge++) {
         if (edge->faces[1] == NO_FEATURE)
             continue;
@@ -49,7 +52,7 @@ void contact_surface_mark_creases(ContactSurface *surface)
     }
     for (int face = 0; face < mesh->face_count; face++) {
         const int32_t *corners = mesh->faces[face].corners;
-        surface->blocks[face / LANE_COUNT].creased |=
+        surface->creased[face / LANE_COUNT] |=
             (unsigned)(is_creased[corners[0]] | is_creased[corners[1]] | is_creased[corners[2]]) << face % LANE_COUNT;
     }
 }

@@ -11,7 +11,6 @@ typedef struct FaceBlock {
     Lanes low[2][3], high[2][3]; /* [at the start or the end][axis] */
     Lanes margin;                /* m: how far around them to search */
     Lanes3 normal;               /* at the start; of unit length, or zero */
-    unsigned creased;            /* a bit for each that has a corner on a crease, where a surface meets itself */
 } FaceBlock;
 
 /* A face in one line of the cache. Three rows have where its corners start, with their tags in w. The last has its
@@ -27,6 +26,7 @@ typedef struct ContactSurface {
     HalfLanes *from;   /* by vertex: where it starts, from the origin; and in w, how far around it to search */
     HalfLanes *travel; /* by vertex; w is 0 */
     bool *is_creased;  /* by vertex; working memory */
+    uint8_t *creased; /* by leaf: a bit for each face that has a corner on a crease */
     FaceBlock *blocks;
     MovingFace *moving_faces;
     AabbTree tree;
@@ -38,8 +38,9 @@ typedef struct ContactSurface {
 bool contact_surface_init(ContactSurface *surface, const ContactMeshDefinition *definition, Error *error);
 void contact_surface_free(ContactSurface *surface);
 
-/* After its vertices have been set. */
+/* After its vertices have been set. The second leaves the nodes above the branch as they were. */
 KERNEL_DECLARE(void, contact_surface_fit, (ContactSurface * surface));
+KERNEL_DECLARE(void, contact_surface_fit_branch, (ContactSurface * surface, AabbBranch branch));
 
 /* After fitting, and before it is searched against itself. Neighbouring faces that lie the same way are not tested,
  * but the outer two layers of a pleat do so too. So this marks the faces around each crease. */

@@ -65,7 +65,6 @@ static void fit_leaf(void *context, int leaf, MovingAabb *bounds)
     bound_corners(starts, block->low[0], block->high[0]);
     bound_corners(ends, block->low[1], block->high[1]);
     block->margin = margin;
-    block->creased = 0;
     store_drifts(faces, travels, margin);
     const Lanes3 normal = lanes3_cross(lanes3_sub(starts[1], starts[0]), lanes3_sub(starts[2], starts[0]));
     block->normal = lanes3_scale(normal, 1 / lanes3_length_above_zero(normal));
@@ -76,4 +75,9 @@ static void fit_leaf(void *context, int leaf, MovingAabb *bounds)
 void KERNEL(contact_surface_fit)(ContactSurface *surface)
 {
     KERNEL(aabb_tree_refit)(&surface->tree, 0, surface->tree.leaf_count, fit_leaf, surface);
+}
+
+void KERNEL(contact_surface_fit_branch)(ContactSurface *surface, AabbBranch branch)
+{
+    KERNEL(aabb_tree_refit_branch)(&surface->tree, branch, fit_leaf, surface);
 }

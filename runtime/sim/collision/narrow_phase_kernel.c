@@ -53,7 +53,7 @@ static uint64_t smooth_neighbors(const ContactSurface *surface, int a_leaf, int 
     if (!(neighbors & faces))
         return 0;
     const Lanes3 *a = &surface->blocks[a_leaf].normal, b = surface->blocks[b_leaf].normal;
-    const unsigned a_creased = surface->blocks[a_leaf].creased, b_creased = surface->blocks[b_leaf].creased;
+    const unsigned a_creased = surface->creased[a_leaf], b_creased = surface->creased[b_leaf];
 #pragma GCC unroll 8
     for (int i = 0; i < LANE_COUNT; i++) {
         const Lanes agreement = lanes3_dot(lanes3_splat(a->x[i], a->y[i], a->z[i]), b);
