@@ -2,6 +2,8 @@
 
 #include "core/cpu.h"
 
+#include <sched.h>
+
 #define SPIN_SECONDS 200e-6 /* longer than threads with equal shares drift apart in a substep */
 #define BRIEF_SPIN_SECONDS 3e-6
 
@@ -14,6 +16,14 @@ static void open_barrier(Barrier *barrier)
     pthread_cond_broadcast(&barrier->opened);
 }
 
+static void sleep_through(Barrier *barrier, unsigned round)
+{
+    pthread_mutex_lock(&barrier->mutex);
+    while (atomic_load(&barrier->round) == round)
+        pthread_cond_wait(&barrier->opened, &barrier->mutex);
+    pthread_mutex_unlock(&barrier->mutex);
+}
+
 void barrier_wait(Barrier *barrier, int count)
 {
     const unsigned round = atomic_load(&barrier->round);
@@ -21,12 +31,12 @@ void barrier_wait(Barrier *barrier, int count)
         open_barrier(barrier);
         return;
     }
-    const double deadline = clock_seconds() + (barrier->spins_briefly ? BRIEF_SPIN_SECONDS : SPIN_SECONDS);
-    while (clock_seconds() < deadline)
-        if (atomic_load(&barrier->round) != round)
-            return;
-    pthread_mutex_lock(&barrier->mutex);
-    while (atomic_load(&barrier->round) == round)
-        pthread_cond_wait(&barrier->opened, &barrier->mutex);
-    pthread_mutex_unlock(&barrier->mutex);
+    const double start = clock_seconds();
+    while (atomic_load(&barrier->round) == round) {
+        const double waited = clock_seconds() - start;
+        if (waited > (barrier->spins_briefly ? BRIEF_SPIN_SECONDS : SPIN_SECONDS))
+            sleep_through(barrier, round);
+        else if (waited > BRIEF_SPIN_SECONDS)
+            sched_yield(); /* the thread that is awaited may have been put on this very core */
+    }
 }

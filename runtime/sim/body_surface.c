@@ -1,5 +1,6 @@
 #include "sim/body_surface.h"
 
+#include "core/lanes_shuffle.h"
 #include "core/memory.h"
 #include "sim/tolerances.h"
 
@@ -69,9 +70,11 @@ void body_surface_place(const SoftBody *body, float seconds, float margin, const
 {
     ContactSurface *surface = body->plan->surface;
     surface->origin = body->shape.origin;
-    for (int slot = 0; slot < soft_body_slot_count(body); slot++) {
-        const Float3 at = slot_position(body->blocks, slot), velocity = slot_velocity(body->blocks, slot);
-        surface->from[slot] = (HalfLanes){at.x, at.y, at.z, margin + (reach ? reach[slot] : 0)};
-        surface->travel[slot] = (HalfLanes){velocity.x, velocity.y, velocity.z, 0} * seconds;
+    for (ptrdiff_t i = 0; i < body->shape.block_count; i++) {
+        const Lanes3 at = body->blocks[i].position;
+        const Lanes margins = margin + (reach ? lanes_load(reach + i * LANE_COUNT) : lanes_splat(0));
+        quads_store((Float4 *)surface->from + i * LANE_COUNT, quads_transpose((Quads){at.x, at.y, at.z, margins}));
+        quads_store((Float4 *)surface->travel + i * LANE_COUNT,
+                    quads_from_lanes3(lanes3_scale(body->blocks[i].velocity, lanes_splat(seconds))));
     }
 }
