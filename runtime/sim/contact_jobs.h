@@ -16,7 +16,7 @@ typedef struct SearchJob {
 /* On one thread: the jobs of that one of the search's pairs. */
 void contact_jobs_add(ContactSearch *search, int pair);
 
-/* Every thread of the team calls these. The first fits the bodies' surfaces, once the first thread has placed them; only
- * that thread may read the trees at once. The second takes jobs until none is left, and waits for the others. */
+/* Every thread of the team calls these. The first fits the bodies' surfaces, once the first thread has placed them;
+ * only that thread may read the trees at once. The second takes jobs until none is left, and waits for the others. */
 void contact_jobs_fit(ContactSearch *search, SimdPath simd, Team team);
 void contact_jobs_run(ContactSearch *search, SimdPath simd, unsigned wanted, Team team, Findings *own);

@@ -134,7 +134,7 @@ void KERNEL(contact_solver_solve)(ContactSolver *solver, const ContactProblem *p
     for (int i = 0; i < problem->contact_count; i++) {
         const float gap = gap_of(solver->positions, &problem->contacts[i], problem->elapsed);
         solver->close[count] = i;
-        count += (gap < CLOSE_GAP || problem->is_pressed) && !problem->contacts[i].is_soft;
+        count += ((gap < CLOSE_GAP) | problem->is_pressed) & !problem->contacts[i].is_soft;
         if (gap < 0 && push_apart(solver, &problem->contacts[i], gap, problem->seconds))
             deepest = gap < deepest ? gap : deepest;
     }

@@ -26,7 +26,7 @@ typedef struct ContactSurface {
     HalfLanes *from;   /* by vertex: where it starts, from the origin; and in w, how far around it to search */
     HalfLanes *travel; /* by vertex; w is 0 */
     bool *is_creased;  /* by vertex; working memory */
-    uint8_t *creased; /* by leaf: a bit for each face that has a corner on a crease */
+    uint8_t *creased;  /* by leaf: a bit for each face that has a corner on a crease */
     FaceBlock *blocks;
     MovingFace *moving_faces;
     AabbTree tree;

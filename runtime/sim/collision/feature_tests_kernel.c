@@ -180,7 +180,7 @@ static void add_contact(Findings *findings, const SurfacePair *pair, const Surfa
         const double at_rest = vec3_distance(rest_place(pair->rest, a), rest_place(pair->rest, b));
         kept = (float)scalar_clamp(REST_SHARE * at_rest, THINNEST_SHARE * kept, kept);
     }
-    findings_add_contact(findings, pair, a, b, normal, distance - kept);
+    KERNEL(findings_add_contact)(findings, pair, a, b, normal, distance - kept);
 }
 
 static void test_vertices(const SurfacePair *pair, bool reversed, const TestBatch *batch, Findings *findings)

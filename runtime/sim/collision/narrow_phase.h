@@ -82,6 +82,7 @@ typedef struct SurfacePoint {
 
 /* Adds the contact that keeps a point of `a` from coming more than `gap` closer to one of `b`, along a unit normal from
  * `b` to `a`. A gap that is negative is opened gently. A point of no vertices is on the collider's exact shape. */
-void findings_add_contact(Findings *findings, const SurfacePair *pair, const SurfacePoint *a, const SurfacePoint *b,
-                          HalfLanes normal, float gap);
+KERNEL_DECLARE(void, findings_add_contact,
+               (Findings * findings, const SurfacePair *pair, const SurfacePoint *a, const SurfacePoint *b,
+                HalfLanes normal, float gap));
 void findings_add_crossing(Findings *findings, Crossing crossing);

@@ -38,8 +38,9 @@ void KERNEL(shape_contacts)(const SurfacePair *pair, const ParticleBlock *blocks
              lanes &= lanes - 1) {
             const int lane = __builtin_ctz(lanes);
             const HalfLanes normal = {gap.normal.x[lane], gap.normal.y[lane], gap.normal.z[lane], 0};
-            findings_add_contact(findings, pair, &(SurfacePoint){{i * LANE_COUNT + lane}, {1}, 1}, &(SurfacePoint){0},
-                                 normal, gap.distance[lane] - margins[0]);
+            KERNEL(findings_add_contact)
+            (findings, pair, &(SurfacePoint){{i * LANE_COUNT + lane}, {1}, 1}, &(SurfacePoint){0}, normal,
+             gap.distance[lane] - margins[0]);
         }
     }
 }

@@ -1,19 +1,12 @@
-/* Making records of what the narrow phase finds. */
-#include "sim/collision/narrow_phase.h"
-
+/* Making a record of a contact. It is a kernel since kernels call it, and going from wide instructions to the
+ * baseline's and back would take longer than the work. */
 #include "core/memory.h"
+#include "sim/collision/narrow_phase.h"
 #include "sim/tolerances.h"
 
-void findings_free(Findings *findings)
-{
-    free(findings->contacts);
-    free(findings->crossings);
-    *findings = (Findings){0};
-}
-
 /* Returns the point's travel. */
-static HalfLanes add_particles(SurfaceContact *contact, int *count, const ContactSurface *surface, int first,
-                               const SurfacePoint *point, float side)
+LANES_INLINE HalfLanes add_particles(SurfaceContact *contact, int *count, const ContactSurface *surface, int first,
+                                     const SurfacePoint *point, float side)
 {
     HalfLanes travel = {0};
     for (int i = 0; i < point->count; i++, ++*count) {
@@ -40,9 +33,10 @@ static HalfLanes collider_velocity(const SurfacePair *pair, const SurfacePoint *
     return half_from_vec3(vec3_add(pair->collider->velocity, vec3_cross(pair->collider->spin, arm)));
 }
 
-void findings_add_contact(Findings *findings, const SurfacePair *pair, const SurfacePoint *a, const SurfacePoint *b,
-                          HalfLanes normal, float gap)
+void KERNEL(findings_add_contact)(Findings *findings, const SurfacePair *pair, const SurfacePoint *a,
+                                  const SurfacePoint *b, HalfLanes normal, float gap)
 {
+    static const SurfaceContact blank;
     Error error;
     if (!RESERVE(findings->contacts, findings->contact_capacity, findings->contact_count + 1, &error)) {
         findings->lacks_memory = true;
@@ -50,7 +44,10 @@ void findings_add_contact(Findings *findings, const SurfacePair *pair, const Sur
     }
     normal = (HalfLanes)((HalfMask)normal & (HalfMask){-1, -1, -1, 0});
     SurfaceContact *contact = &findings->contacts[findings->contact_count++];
-    *contact = (SurfaceContact){.normal = normal, .offset = gap > 0 ? gap : 0, .friction = pair->friction};
+    *contact = blank;
+    contact->normal = normal;
+    contact->offset = gap > 0 ? gap : 0;
+    contact->friction = pair->friction;
     int count = 0;
     HalfLanes travel = add_particles(contact, &count, pair->a.surface, pair->a_first, a, 1);
     if (pair->collider) {
@@ -69,13 +66,4 @@ void findings_add_contact(Findings *findings, const SurfacePair *pair, const Sur
     const float cushion = CUSHION_SHARE * pair->distance + (gap < 0 ? gap : 0);
     contact->cushion = cushion > 0 ? cushion : 0;
     contact->overshoot = -half_dot(travel, normal) - (gap > 0 ? gap : 0);
-}
-
-void findings_add_crossing(Findings *findings, Crossing crossing)
-{
-    Error error;
-    if (RESERVE(findings->crossings, findings->crossing_capacity, findings->crossing_count + 1, &error))
-        findings->crossings[findings->crossing_count++] = crossing;
-    else
-        findings->lacks_memory = true;
 }
