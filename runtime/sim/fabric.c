@@ -9,16 +9,22 @@ const Fabric named_fabrics[] = {
     {0.62, 2900, 6.5e-5}, {0.26, 3200, 5.9e-5}, {0.56, 8000, 4.3e-4},
 };
 
-static double area_of(const SoftBody *body)
+/* Of an inner particle of a grid, or the mean one of a mesh. */
+static double particle_area(const SoftBodyShape *shape)
 {
-    const SoftBodyShape *shape = &body->shape;
-    return shape->particle_count * (shape->columns > 0 ? shape->spacing * shape->spacing : shape->particle_area);
+    return shape->columns > 0 ? shape->spacing * shape->spacing : shape->particle_area;
+}
+
+static double area_of(const SoftBodyShape *shape)
+{
+    return particle_area(shape) *
+           (shape->columns > 0 ? (shape->columns - 1) * (shape->rows - 1) : shape->particle_count);
 }
 
 void fabric_apply(Fabric fabric, const SoftBody *body, SoftBodyMaterial *material)
 {
     const double softness = WAVE_SPEED * WAVE_SPEED * fabric.density / fabric.stretch;
-    material->mass = fabric.density * area_of(body);
+    material->mass = fabric.density * area_of(&body->shape);
     material->stiffness = 1 / (1 + softness);
     material->compliance = NAN;
     material->shear = 1 / (1 + SHEAR_SOFTNESS * softness);
@@ -30,7 +36,7 @@ double soft_body_substeps_needed(const SoftBody *body)
 {
     if (body->material.bend == 0 || body->shape.triangle_count == 0)
         return 0;
-    const double root = stiffness_softness(body->material.bend) * area_of(body) / body->shape.particle_count;
+    const double root = stiffness_softness(body->material.bend) * particle_area(&body->shape);
     return sqrt(LEAST_BEND_COMPLIANCE * CLOTH_RIGIDITY) / root / SLICES_PER_SECOND;
 }
 

@@ -227,7 +227,7 @@ end)
 
 test.case("a fabric stands for the stiffnesses and the mass, until one of them is set", function()
   local sheet =
-    soft.cloth { columns = 10, rows = 10, cell = 0.1, fabric = { density = 0.2, stretch = 20, bend = 2e-3 } }
+    soft.cloth { columns = 11, rows = 11, cell = 0.1, fabric = { density = 0.2, stretch = 20, bend = 2e-3 } }
   test.near({ sheet.mass, sheet.stiffness, sheet.bend }, { 0.2, 0.5, 0.5 }, 1e-9)
   sheet.fabric = { 0.4, 20, 0 }
   test.equal(sheet.fabric, { density = 0.4, stretch = 20, bend = 0 })
