@@ -78,3 +78,17 @@ void body_surface_place(const SoftBody *body, float seconds, float margin, const
                     quads_from_lanes3(lanes3_scale(body->blocks[i].velocity, lanes_splat(seconds))));
     }
 }
+
+bool body_surface_strays(const SoftBody *body, float seconds, float share, float limit)
+{
+    const ContactSurface *surface = body->plan->surface;
+    for (int slot = 0; slot < soft_body_slot_count(body); slot++) {
+        const Float3 at = slot_position(body->blocks, slot), velocity = slot_velocity(body->blocks, slot);
+        const HalfLanes end =
+            (HalfLanes){at.x, at.y, at.z, 0} + (HalfLanes){velocity.x, velocity.y, velocity.z, 0} * seconds;
+        const HalfLanes stray = end - (surface->from[slot] + surface->travel[slot] * share);
+        if (body->masses[slot] > 0 && half_dot(stray, stray) > limit * limit)
+            return true;
+    }
+    return false;
+}

@@ -14,3 +14,7 @@ void body_surface_roughen(SoftBody *body);
 /* Starts the surface where the particles are, travelling at their velocities for so long. Each vertex is searched
  * around by `margin`, plus its own `reach` where that is not NULL. It is not yet fitted. */
 void body_surface_place(const SoftBody *body, float seconds, float margin, const float *reach);
+
+/* Whether some particle, going on at its velocity for `seconds`, ends more than `limit` from where the surface has it
+ * after that `share` of its travel. */
+bool body_surface_strays(const SoftBody *body, float seconds, float share, float limit);

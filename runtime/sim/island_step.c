@@ -3,6 +3,7 @@
 #include "sim/island_step.h"
 
 #include "core/memory.h"
+#include "sim/body_surface.h"
 #include "sim/contact_pace.h"
 #include "sim/loads.h"
 #include "sim/self_collision.h"
@@ -138,15 +139,45 @@ static void offer_rigid_bodies(const IslandRun *island, int64_t substeps)
                               island->schedule.time.seconds * (double)substeps, island->groups[0]->run.simd);
 }
 
-static int64_t substeps_between_searches(const IslandRun *island)
+static int64_t usual_interval(const IslandRun *island)
+{
+    return (int64_t)SEARCH_SUBSTEPS * island->refinement;
+}
+
+/* Whether something will have left the course that the last search foresaw, by more than its narrowest margin. */
+static bool has_strayed(const IslandRun *island, int64_t substep, int64_t ahead)
+{
+    const ContactSearch *search = &island->leader->search;
+    const float share = (float)(substep + ahead - island->searched) / (float)(island->expiry - island->searched);
+    double least = INFINITY;
+    for (int i = 0; i < search->body_count; i++) {
+        const double shell = search->bodies[i]->material.shell, radius = search->bodies[i]->material.radius;
+        least = fmin(least, fmin(shell > 0 ? shell : INFINITY, fmax(radius, LEAST_MARGIN)));
+    }
+    for (int i = 0; i < search->body_count; i++)
+        if (body_surface_strays(search->bodies[i], island->schedule.time.seconds * (float)ahead, share, SEARCH_MARGIN * (float)least))
+            return true;
+    return false;
+}
+
+static void set_pace(const IslandRun *island, int64_t substep)
+{
+    ContactSearch *search = &island->leader->search;
+    const int64_t usual = usual_interval(island);
+    contact_pace_set(search, &island->schedule, island->refinement);
+    if (search->interval > usual && substep < island->expiry && has_strayed(island, substep, usual))
+        search->interval = usual;
+}
+
+static int64_t substeps_between_searches(const IslandRun *island, int64_t substep)
 {
     if (island->team.index == 0)
-        contact_pace_set(&island->leader->search, &island->schedule, island->refinement);
+        set_pace(island, substep);
     team_wait(island->team);
     const int64_t interval = island->leader->search.interval;
     if (!island->load)
         return interval;
-    const double most = fmin((double)interval, (double)SEARCH_SUBSTEPS * island->refinement);
+    const double most = fmin((double)interval, (double)usual_interval(island));
     return (int64_t)scalar_clamp(island->load->rigging.search_seconds / island->schedule.time.seconds, 1, most);
 }
 
@@ -154,9 +185,9 @@ static int64_t substeps_between_searches(const IslandRun *island)
 static void find_surface_contacts(IslandRun *island, int64_t substep)
 {
     const bool has_expired = substep == island->expiry;
-    if (!has_expired && (substep - island->searched) % ((int64_t)SEARCH_SUBSTEPS * island->refinement) != 0)
+    if (!has_expired && (substep - island->searched) % usual_interval(island) != 0)
         return;
-    const int64_t interval = substeps_between_searches(island);
+    const int64_t interval = substeps_between_searches(island, substep);
     if (!has_expired && substep - island->searched < interval)
         return;
     island->searched = substep;

@@ -225,6 +225,22 @@ test.case("a drawn sheet that is let go from rest strikes the one before it", fu
   assert(extent(patch, "y") > sling:point(middle).y - 0.01, "it passed through")
 end)
 
+test.case("thin cloth that starts from rest lands on a sheet just under it", function()
+  world.contact = "surface"
+  local under, patches = square(0, { thickness = 3e-4 }), {}
+  for point = 1, 49 do
+    under:pin(point)
+  end
+  for i, gap in ipairs { 7e-4, 9e-4, 12e-4 } do
+    local origin = { 0.06 * i - 0.127, gap, 0.01 }
+    patches[i] = soft.cloth { origin = origin, columns = 2, rows = 2, cell = 0.02, down = LEVEL, thickness = 3e-4 }
+  end
+  world.step(0.1)
+  for _, patch in ipairs(patches) do
+    test.near((extent(patch, "y")), 3e-4, 2.5e-4)
+  end
+end)
+
 test.case("a rope that meets itself piles up", function()
   world.floor = 0
   local line =
