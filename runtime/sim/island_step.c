@@ -155,7 +155,8 @@ static bool has_strayed(const IslandRun *island, int64_t substep, int64_t ahead)
         least = fmin(least, fmin(shell > 0 ? shell : INFINITY, fmax(radius, LEAST_MARGIN)));
     }
     for (int i = 0; i < search->body_count; i++)
-        if (body_surface_strays(search->bodies[i], island->schedule.time.seconds * (float)ahead, share, SEARCH_MARGIN * (float)least))
+        if (body_surface_strays(search->bodies[i], island->schedule.time.seconds * (float)ahead, share,
+                                SEARCH_MARGIN * (float)least))
             return true;
     return false;
 }
