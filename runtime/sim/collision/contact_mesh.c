@@ -49,10 +49,9 @@ static bool list_corners(Builder *builder, Error *error)
         !(builder->corner_faces = ARENA_NEW(&builder->scratch, int32_t, 3 * (size_t)mesh->face_count, error)))
         return false;
     /* Counted two places ahead, so that filling leaves each start in its own. */
-    for (ContactFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
+    for (const ContactFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
         for (int i = 0; i < corner_count(face); i++)
-            if (first[face->corners[i] + 2]++ == 0)
-                face->owns[i] |= OWNS_CORNER;
+            first[face->corners[i] + 2]++;
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++)
         first[vertex + 2] += first[vertex + 1];
     for (int index = 0; index < mesh->face_count; index++) {
@@ -115,6 +114,55 @@ static bool list_edges(Builder *builder, Error *error)
     mesh->is_closed = true;
     for (int i = 0; i < mesh->edge_count; i++)
         mesh->is_closed = mesh->is_closed && balances[i] == 0;
+    return true;
+}
+
+static bool is_idle(const ContactMesh *mesh, int face)
+{
+    return mesh->idle_faces[face / LANE_COUNT] >> face % LANE_COUNT & 1;
+}
+
+/* The other triangle beside one of a face's edges, where that could own it; or NO_FEATURE. */
+static int heir_to(const ContactMesh *mesh, int face, int edge)
+{
+    const int32_t *beside = mesh->edges[edge].faces, other = beside[beside[0] == face];
+    return other == NO_FEATURE || is_idle(mesh, other) ? NO_FEATURE : other;
+}
+
+/* Each face that can gives its edges away. */
+static void hand_over_edges(ContactMesh *mesh, int index)
+{
+    ContactFace *face = &mesh->faces[index];
+    for (int i = 0; i < 3; i++)
+        if (face->owns[i] && heir_to(mesh, index, face->edges[i]) == NO_FEATURE)
+            return;
+    for (int i = 0; i < 3; i++) {
+        if (!face->owns[i])
+            continue;
+        ContactFace *heir = &mesh->faces[heir_to(mesh, index, face->edges[i])];
+        for (int j = 0; j < 3; j++)
+            heir->owns[j] |= heir->edges[j] == face->edges[i] ? OWNS_EDGE : 0;
+        face->owns[i] = 0;
+    }
+    mesh->idle_faces[index / LANE_COUNT] |= 1U << index % LANE_COUNT;
+}
+
+/* Two faces that own nothing need no test, so as many as can are made so. */
+static bool settle_owners(Builder *builder, Error *error)
+{
+    ContactMesh *mesh = builder->mesh;
+    bool *is_owned = ARENA_NEW(&builder->scratch, bool, mesh->vertex_count, error);
+    if (!is_owned || !(mesh->idle_faces = ARENA_NEW(&mesh->arena, uint8_t, mesh->leaf_count, error)))
+        return false;
+    for (int index = 0; index < mesh->face_count; index++)
+        hand_over_edges(mesh, index);
+    for (int index = 0; index < mesh->face_count; index++) {
+        ContactFace *face = &mesh->faces[index];
+        for (int i = 0; i < corner_count(face) && !is_idle(mesh, index); i++) {
+            face->owns[i] |= is_owned[face->corners[i]] ? 0 : OWNS_CORNER;
+            is_owned[face->corners[i]] = true;
+        }
+    }
     return true;
 }
 
@@ -197,7 +245,7 @@ bool contact_mesh_init(ContactMesh *mesh, const ContactMeshDefinition *definitio
     *mesh = (ContactMesh){.vertex_count = definition->vertex_count};
     Builder builder = {.mesh = mesh};
     const bool ok = sort_faces(&builder, definition, error) && list_corners(&builder, error) &&
-                    list_edges(&builder, error) && list_tags(mesh, error) &&
+                    list_edges(&builder, error) && settle_owners(&builder, error) && list_tags(mesh, error) &&
                     (!definition->meets_itself || list_neighbors(&builder, error));
     arena_free(&builder.scratch);
     return ok;

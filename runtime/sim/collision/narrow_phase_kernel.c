@@ -41,7 +41,13 @@ static void sift_faces(Search *search)
     search->count = 0;
 }
 
-/* Sets of pairs of faces have bit 8 * i + j for face i of the first leaf and face j of the second. */
+/* A set of pairs of faces has bit 8 * i + j for face i of the first leaf and face j of the second. This one pairs each
+ * of a set of the first's with each of a set of the second's. */
+LANES_INLINE uint64_t each_with_each(unsigned a, unsigned b)
+{
+    const uint64_t ones = 0x0101010101010101, diagonal = a * ones & 0x8040201008040201;
+    return ((diagonal + 0x7F * ones) >> 7 & ones) * b;
+}
 
 /* Of `faces`, those that are neighbours and face the same way, and so cannot touch; unless both are at creases. */
 static uint64_t smooth_neighbors(const ContactSurface *surface, int a_leaf, int b_leaf, uint64_t faces)
@@ -49,17 +55,15 @@ static uint64_t smooth_neighbors(const ContactSurface *surface, int a_leaf, int 
     const ContactMesh *mesh = &surface->mesh;
     uint64_t neighbors = 0, smooth = 0;
     for (int i = mesh->first_neighbors[a_leaf]; i < mesh->first_neighbors[a_leaf + 1]; i++)
-        neighbors |= mesh->neighbors[i].leaf == b_leaf ? mesh->neighbors[i].faces : 0;
-    if (!(neighbors & faces))
+        neighbors |= mesh->neighbors[i].faces & -(uint64_t)(mesh->neighbors[i].leaf == b_leaf);
+    neighbors &= faces & ~each_with_each(surface->creased[a_leaf], surface->creased[b_leaf]);
+    if (!neighbors)
         return 0;
     const Lanes3 *a = &surface->blocks[a_leaf].normal, b = surface->blocks[b_leaf].normal;
-    const unsigned a_creased = surface->creased[a_leaf], b_creased = surface->creased[b_leaf];
 #pragma GCC unroll 8
     for (int i = 0; i < LANE_COUNT; i++) {
         const Lanes agreement = lanes3_dot(lanes3_splat(a->x[i], a->y[i], a->z[i]), b);
-        const unsigned pleated = b_creased * (a_creased >> i & 1);
-        smooth |= (uint64_t)(lanes_bits(lanes_less(lanes_splat(SMOOTH_COSINE), agreement)) & ~pleated)
-                  << i * LANE_COUNT;
+        smooth |= (uint64_t)lanes_bits(lanes_less(lanes_splat(SMOOTH_COSINE), agreement)) << i * LANE_COUNT;
     }
     return neighbors & smooth;
 }
@@ -104,8 +108,9 @@ static uint64_t near_faces(const Swept *a, const FaceBlock *b, const SurfaceView
     return near;
 }
 
-/* The last leaf of each may have spare lanes, and the second's faces may be in parts that are passed. */
-static uint64_t present_faces(const SurfacePair *pair, int a_leaf, int b_leaf)
+/* The last leaf of each may have spare lanes, the second's faces may be in parts that are passed, and two faces that
+ * own nothing have nothing to test. */
+static uint64_t open_faces(const SurfacePair *pair, int a_leaf, int b_leaf)
 {
     const ContactMesh *a = &pair->a.surface->mesh, *b = &pair->b.surface->mesh;
     const int rows = int_min(LANE_COUNT, a->face_count - a_leaf * LANE_COUNT);
@@ -113,7 +118,7 @@ static uint64_t present_faces(const SurfacePair *pair, int a_leaf, int b_leaf)
     unsigned row = (1U << columns) - 1;
     for (int j = 0; pair->passed_parts && j < columns; j++)
         row &= ~((unsigned)(pair->passed_parts >> b->faces[b_leaf * LANE_COUNT + j].part & 1) << j);
-    return row * UINT64_C(0x0101010101010101) >> (LANE_COUNT - rows) * LANE_COUNT;
+    return each_with_each((1U << rows) - 1, row) & ~each_with_each(a->idle_faces[a_leaf], b->idle_faces[b_leaf]);
 }
 
 static bool pair_leaves(void *context, const BranchPair *leaves, int count)
@@ -126,7 +131,7 @@ static bool pair_leaves(void *context, const BranchPair *leaves, int count)
         uint64_t faces = near_faces(&search->swept[a_leaf - search->first_leaf], &b->blocks[b_leaf], &pair->b);
         if (!faces)
             continue;
-        faces &= present_faces(pair, a_leaf, b_leaf);
+        faces &= open_faces(pair, a_leaf, b_leaf);
         if (a == b) {
             faces &= a_leaf == b_leaf ? UINT64_C(0x0080C0E0F0F8FCFE) : faces; /* each with those after it */
             faces &= ~smooth_neighbors(a, a_leaf, b_leaf, faces);
