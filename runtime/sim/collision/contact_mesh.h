@@ -48,7 +48,7 @@ typedef struct ContactMesh {
     ContactFace *faces;
     ContactEdge *edges;
     int32_t (*tags)[3][LANE_COUNT]; /* by leaf, corner and lane: its vertex, above the TAG_BITS of `owns` */
-    uint8_t *idle_faces; /* by leaf: a bit for each face that owns nothing */
+    uint8_t *idle_faces;            /* by leaf: a bit for each face that owns nothing */
     int32_t *first_corner;          /* by vertex, and one more: where its corners start */
     ContactCorner *corners;
     int32_t *first_neighbors; /* by leaf, and one more; only where they were asked for */
