@@ -7,8 +7,9 @@ bool contact_solver_reserve(ContactSolver *solver, int particle_count, int conta
     Error error;
     if (particle_count > solver->particle_capacity) {
         free(solver->positions);
-        solver->positions = NEW_ALIGNED(HalfLanes, 2 * (size_t)particle_count, &error);
+        solver->positions = NEW_ALIGNED(HalfLanes, 3 * (size_t)particle_count, &error);
         solver->velocities = solver->positions ? solver->positions + particle_count : NULL;
+        solver->dozes = solver->positions ? solver->velocities + particle_count : NULL;
         solver->particle_capacity = solver->positions ? particle_count : 0;
     }
     return particle_count <= solver->particle_capacity &&

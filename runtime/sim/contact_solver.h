@@ -9,6 +9,7 @@
 typedef struct ContactSolver {
     HalfLanes *positions;  /* by particle, with the inverse mass in w */
     HalfLanes *velocities; /* by particle; in the end, w is 1 for one that may sleep */
+    HalfLanes *dozes;      /* by particle: where it was when it last might sleep */
     int32_t *close;        /* the contacts that are worth another round */
     int particle_capacity, close_capacity;
 } ContactSolver;
@@ -18,7 +19,8 @@ typedef struct ContactProblem {
     int body_count;
     const SurfaceContact *contacts;
     int contact_count;
-    bool may_sleep;  /* this is the last substep before a search, and the island carries no load */
+    bool has_dozed;  /* its particles have had a chance to sleep since the contacts were found */
+    float awake;     /* seconds since that, or since they were found, where this is another chance; otherwise 0 */
     bool is_pressed; /* see contact_pace.h */
     float seconds;   /* of the substep */
     float elapsed;   /* from when the contacts were found to its end */

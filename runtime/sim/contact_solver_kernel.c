@@ -95,7 +95,7 @@ LANES_INLINE bool has_stayed(HalfLanes position, HalfLanes from, float seconds)
 }
 
 /* Contacts part what overlaps by moves that no friction sees, so a heap would creep. Where most of a cloth has hardly
- * moved since the search, such particles as touch something still are put back (Macklin and others, "Unified Particle
+ * moved in the last few substeps, such particles as touch something still are put back (Macklin and others, "Unified Particle
  * Physics for Real-Time Applications", 2014). They keep their velocities, so any steady force frees them. */
 static void put_to_sleep(const ContactSolver *solver, const ContactProblem *problem, int count)
 {
@@ -111,15 +111,17 @@ static void put_to_sleep(const ContactSolver *solver, const ContactProblem *prob
             body->shape.crossing_count > 0)
             continue;
         HalfLanes *positions = solver->positions + body->plan->first_particle;
-        const HalfLanes *from = body->plan->surface->from,
-                        *velocities = solver->velocities + body->plan->first_particle;
+        HalfLanes *dozes = solver->dozes + body->plan->first_particle;
+        const HalfLanes *from = problem->has_dozed ? dozes : body->plan->surface->from;
+        const HalfLanes *velocities = solver->velocities + body->plan->first_particle;
         int moving = 0;
         for (int slot = 0; slot < soft_body_slot_count(body); slot++)
-            moving += !has_stayed(positions[slot], from[slot], problem->elapsed);
+            moving += !has_stayed(positions[slot], from[slot], problem->awake);
         for (int slot = 0; 2 * moving < body->shape.particle_count && slot < soft_body_slot_count(body); slot++)
             if (velocities[slot][3] == 1 && positions[slot][3] > 0 &&
-                has_stayed(positions[slot], from[slot], problem->elapsed))
+                has_stayed(positions[slot], from[slot], problem->awake))
                 positions[slot] = (HalfLanes){from[slot][0], from[slot][1], from[slot][2], positions[slot][3]};
+        memcpy(dozes, positions, (size_t)soft_body_slot_count(body) * sizeof *dozes);
     }
 }
 
@@ -143,7 +145,7 @@ void KERNEL(contact_solver_solve)(ContactSolver *solver, const ContactProblem *p
     /* Where not all can keep their distance, it is enough that none crosses. */
     for (int round = 0; problem->is_pressed && round < PRESSED_ROUNDS && deepest < -SETTLED_PUSH; round++)
         deepest = take_round(solver, problem, count, 1);
-    if (problem->may_sleep)
+    if (problem->awake > 0)
         put_to_sleep(solver, problem, count);
     for (int i = 0; i < problem->body_count; i++)
         collect(solver, problem->bodies[i]);

@@ -208,7 +208,9 @@ static void solve_surface_contacts(const IslandRun *island, int64_t substep)
     ContactSearch *search = &island->leader->search;
     if (island->team.index == 0) {
         const double seconds = island->schedule.time.seconds;
-        const double elapsed = seconds * (double)(substep + 1 - island->searched);
+        const int64_t taken = substep + 1 - island->searched, awake = (taken - 1) % usual_interval(island) + 1;
+        const bool may_sleep = !island->load && (awake == usual_interval(island) || substep + 1 == island->expiry);
+        const double elapsed = seconds * (double)taken;
         if (island->load)
             load_contacts_solve(&island->load->contacts, seconds, elapsed);
         const ContactProblem problem = {.bodies = search->bodies,
@@ -216,7 +218,8 @@ static void solve_surface_contacts(const IslandRun *island, int64_t substep)
                                         .contacts = search->contacts.contacts,
                                         .contact_count = search->contacts.contact_count,
                                         .is_pressed = search->is_pressed,
-                                        .may_sleep = !island->load && substep + 1 == island->expiry,
+                                        .has_dozed = taken > awake,
+.awake = may_sleep ? (float)(seconds * (double)awake) : 0,
                                         .seconds = (float)seconds,
                                         .elapsed = (float)elapsed};
         if (contact_solver_reserve(&island->leader->contact_solver, search->particle_count, problem.contact_count))
