@@ -60,6 +60,7 @@ void contact_pace_set(ContactSearch *search, const Schedule *schedule, int refin
     const double travel = vec3_distance(speeds.box.low, speeds.box.high) * seconds;
     const double searches = fmax(1, ceil(travel / (SEARCH_TRAVEL * thinnest)));
     const double longest = is_crossed ? 0 : ceil((double)schedule->slice_substeps / searches);
+    search->usual_seconds = schedule->time.seconds * (float)(SEARCH_SUBSTEPS * refinement);
     search->is_pressed = pressure >= 1;
     search->interval =
         (int64_t)fmax(refinement, fmax(SEARCH_SUBSTEPS * refinement, longest) / fmax(1, pressure * pressure));

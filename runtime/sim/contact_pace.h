@@ -3,5 +3,5 @@
 
 #include "sim/contact_state.h"
 
-/* On one thread, between substeps: sets the search's `is_pressed` and `interval`. */
+/* On one thread, between substeps: sets the search's `is_pressed`, `interval` and `usual_seconds`. */
 void contact_pace_set(ContactSearch *search, const Schedule *schedule, int refinement);

@@ -36,6 +36,12 @@ static float solid_distance(const SoftBody *body)
     return (float)fmax(body->material.radius, LEAST_MARGIN);
 }
 
+/* OPENING_SHARE in each of those stretches, and no more than all before the next search. */
+static float opening_rate(SearchSpan span, float seconds)
+{
+    return 1 / fmaxf(seconds / OPENING_SHARE, seconds_of(span));
+}
+
 static SearchPair *add_pair(ContactSearch *search, SoftBody *body, SearchSpan span)
 {
     if (!SEARCH_RESERVE(search, pairs, pair_capacity, search->pair_count + 1))
@@ -44,7 +50,8 @@ static SearchPair *add_pair(ContactSearch *search, SoftBody *body, SearchSpan sp
     *added = (SearchPair){.a = body,
                           .pair = {.a = {.surface = body->plan->surface, .length = 1},
                                    .a_first = body->plan->first_particle,
-                                   .seconds = seconds_of(span)}};
+                                   .seconds = seconds_of(span),
+.opening_rate = opening_rate(span, fminf(search->usual_seconds, seconds_of(span)))}};
     return added;
 }
 
@@ -181,6 +188,8 @@ static void add_bodies(ContactSearch *search, SoftBody *a, SoftBody *b, SearchSp
     SurfacePair *pair = &added->pair;
     added->b = b;
     pair->is_pressed = search->is_pressed;
+    if (pair->is_pressed)
+        pair->opening_rate = opening_rate(span, search->usual_seconds);
     see_from(pair, b->plan->surface, 0, 1);
     pair->b_first = b->plan->first_particle;
     pair->rest = a == b && !a->layout->is_line ? a->rest : NULL;

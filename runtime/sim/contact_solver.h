@@ -17,7 +17,7 @@ typedef struct ContactSolver {
 typedef struct ContactProblem {
     SoftBody *const *bodies;
     int body_count;
-    const SurfaceContact *contacts;
+    SurfaceContact *contacts;
     int contact_count;
     bool has_dozed;  /* its particles have had a chance to sleep since the contacts were found */
     float awake;     /* seconds since that, or since they were found, where this is another chance; otherwise 0 */

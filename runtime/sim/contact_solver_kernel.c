@@ -125,6 +125,15 @@ static void put_to_sleep(const ContactSolver *solver, const ContactProblem *prob
     }
 }
 
+/* As a new search would. Contacts that conflict would otherwise go on pushing, and a heap would creep. */
+static void forgive_overlaps(const ContactSolver *solver, const ContactProblem *problem, int count)
+{
+    for (int i = 0; i < count; i++) {
+        SurfaceContact *contact = &problem->contacts[solver->close[i]];
+        contact->offset += at_least_zero(-gap_of(solver->positions, contact, problem->elapsed));
+    }
+}
+
 void KERNEL(contact_solver_solve)(ContactSolver *solver, const ContactProblem *problem)
 {
     if (problem->contact_count == 0)
@@ -145,8 +154,10 @@ void KERNEL(contact_solver_solve)(ContactSolver *solver, const ContactProblem *p
     /* Where not all can keep their distance, it is enough that none crosses. */
     for (int round = 0; problem->is_pressed && round < PRESSED_ROUNDS && deepest < -SETTLED_PUSH; round++)
         deepest = take_round(solver, problem, count, 1);
-    if (problem->awake > 0)
+    if (problem->awake > 0) {
         put_to_sleep(solver, problem, count);
+        forgive_overlaps(solver, problem, count);
+    }
     for (int i = 0; i < problem->body_count; i++)
         collect(solver, problem->bodies[i]);
 }

@@ -23,6 +23,7 @@ typedef struct ContactSearch {
     bool has_ties;
     bool is_pressed;   /* some cloth is hard pressed */
     int64_t interval;  /* substeps between searches, where the island carries no load */
+    float usual_seconds; /* of SEARCH_SUBSTEPS */
     Findings contacts; /* the result, in the order to solve them in; its flag is the search's */
 
     ParticleMark *marks; /* by particle */

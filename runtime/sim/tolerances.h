@@ -256,7 +256,7 @@ enum { CREASE_EDGES = 2 };
  * cross it. */
 #define PARALLEL_SINE 1e-2F
 #define COPLANAR_SINE 1e-4F
-/* Of an overlap: what is undone between two searches; and the fastest that it is, in m/s. More makes a heap jitter. */
+/* Of an overlap: what is undone in SEARCH_SUBSTEPS; and the fastest that it is, in m/s. More makes a heap jitter. */
 #define OPENING_SHARE 0.5F
 #define OPENING_SPEED 0.2F
 /* m/s: the fastest that a contact moves particles beyond stopping them. Contacts that conflict add energy with more. */

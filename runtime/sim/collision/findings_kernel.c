@@ -60,8 +60,7 @@ void KERNEL(findings_add_contact)(Findings *findings, const SurfacePair *pair, c
     }
     for (; count < CONTACT_PARTICLES; count++)
         contact->particles[count] = contact->particles[0];
-    const float wanted = -gap * OPENING_SHARE / (pair->is_pressed ? SEARCH_SUBSTEPS * pair->seconds : pair->seconds),
-                opening = wanted < OPENING_SPEED ? wanted : OPENING_SPEED;
+    const float wanted = -gap * pair->opening_rate, opening = wanted < OPENING_SPEED ? wanted : OPENING_SPEED;
     contact->closing = half_dot(contact->velocity, normal) + (gap < 0 ? opening : 0);
     const float cushion = CUSHION_SHARE * pair->distance + (gap < 0 ? gap : 0);
     contact->cushion = cushion > 0 ? cushion : 0;
