@@ -62,6 +62,6 @@ void contact_pace_set(ContactSearch *search, const Schedule *schedule, int refin
     const double longest = is_crossed ? 0 : ceil((double)schedule->slice_substeps / searches);
     search->usual_seconds = schedule->time.seconds * (float)(SEARCH_SUBSTEPS * refinement);
     search->is_pressed = pressure >= 1;
-    search->interval =
-        (int64_t)fmax(refinement, fmax(SEARCH_SUBSTEPS * refinement, longest) / fmax(1, pressure * pressure));
+    const double shortest = SEARCH_SUBSTEPS * refinement / (pressure > CROWDED_PRESSURE ? 2.0 : 1.0);
+    search->interval = (int64_t)fmax(refinement, fmax(shortest, longest) / fmax(1, pressure * pressure));
 }

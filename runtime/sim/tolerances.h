@@ -235,6 +235,8 @@ enum { PRESSED_CONTACTS = 8 };
 #define PRESSED_SHARE 0.01
 #define TAUT_SHARE 0.2F
 #define PRESSED_CONE_TOLERANCE 0.9F
+/* Of those counts: from this, fast cloth is searched twice as often, as when it lands in a heap. */
+#define CROWDED_PRESSURE 0.1
 /* Of the distance that is kept: what hard pressed cloth may give up, and the further rounds that keep the rest. */
 #define CUSHION_SHARE 0.5F
 enum { PRESSED_ROUNDS = 32 };
