@@ -51,7 +51,7 @@ static SearchPair *add_pair(ContactSearch *search, SoftBody *body, SearchSpan sp
                           .pair = {.a = {.surface = body->plan->surface, .length = 1},
                                    .a_first = body->plan->first_particle,
                                    .seconds = seconds_of(span),
-.opening_rate = opening_rate(span, fminf(search->usual_seconds, seconds_of(span)))}};
+                                   .opening_rate = opening_rate(span, fminf(search->usual_seconds, seconds_of(span)))}};
     return added;
 }
 

@@ -95,8 +95,8 @@ LANES_INLINE bool has_stayed(HalfLanes position, HalfLanes from, float seconds)
 }
 
 /* Contacts part what overlaps by moves that no friction sees, so a heap would creep. Where most of a cloth has hardly
- * moved in the last few substeps, such particles as touch something still are put back (Macklin and others, "Unified Particle
- * Physics for Real-Time Applications", 2014). They keep their velocities, so any steady force frees them. */
+ * moved in the last few substeps, such particles as touch something still are put back (Macklin and others, "Unified
+ * Particle Physics for Real-Time Applications", 2014). They keep their velocities, so any steady force frees them. */
 static void put_to_sleep(const ContactSolver *solver, const ContactProblem *problem, int count)
 {
     for (int i = 0; i < count; i++) {

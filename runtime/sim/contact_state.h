@@ -21,10 +21,10 @@ typedef struct ContactSearch {
     const Collider *rigid_colliders;
     int rigid_count;
     bool has_ties;
-    bool is_pressed;   /* some cloth is hard pressed */
-    int64_t interval;  /* substeps between searches, where the island carries no load */
+    bool is_pressed;     /* some cloth is hard pressed */
+    int64_t interval;    /* substeps between searches, where the island carries no load */
     float usual_seconds; /* of SEARCH_SUBSTEPS */
-    Findings contacts; /* the result, in the order to solve them in; its flag is the search's */
+    Findings contacts;   /* the result, in the order to solve them in; its flag is the search's */
 
     ParticleMark *marks; /* by particle */
     float *reach;        /* by particle: how far, in metres, contact is expected to take it off its course */

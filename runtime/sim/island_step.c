@@ -219,7 +219,7 @@ static void solve_surface_contacts(const IslandRun *island, int64_t substep)
                                         .contact_count = search->contacts.contact_count,
                                         .is_pressed = search->is_pressed,
                                         .has_dozed = taken > awake,
-.awake = may_sleep ? (float)(seconds * (double)awake) : 0,
+                                        .awake = may_sleep ? (float)(seconds * (double)awake) : 0,
                                         .seconds = (float)seconds,
                                         .elapsed = (float)elapsed};
         if (contact_solver_reserve(&island->leader->contact_solver, search->particle_count, problem.contact_count))

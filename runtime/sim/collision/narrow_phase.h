@@ -51,7 +51,7 @@ typedef struct SurfacePair {
     float distance;           /* m: to keep */
     float friction;
     float seconds;            /* until the next search */
-    float opening_rate; /* the share of an overlap that is undone in a second */
+    float opening_rate;       /* the share of an overlap that is undone in a second */
     bool is_pressed;          /* it is searched more often, and for contacts further from a minimum too */
     bool skips_points;        /* a's vertices meet the collider by its exact shape */
     int a_outside, b_outside; /* see untangle.h */
