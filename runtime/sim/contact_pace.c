@@ -2,6 +2,7 @@
  * that is crossed or hard pressed often. */
 #include "sim/contact_pace.h"
 
+#include "sim/body_surface.h"
 #include "sim/contact_strain.h"
 #include "sim/tolerances.h"
 
@@ -44,7 +45,22 @@ static void add_body(Speeds *speeds, const SoftBody *body, double seconds)
                       add_collider, speeds);
 }
 
-void contact_pace_set(ContactSearch *search, const Schedule *schedule, int refinement)
+/* Whether, in so many seconds, something will be further than the narrowest margin from where the last search foresaw
+ * it at that share of its span. */
+static bool will_stray(const ContactSearch *search, float seconds, float share)
+{
+    double least = INFINITY;
+    for (int i = 0; i < search->body_count; i++) {
+        const double shell = search->bodies[i]->material.shell, radius = search->bodies[i]->material.radius;
+        least = fmin(least, fmin(shell > 0 ? shell : INFINITY, fmax(radius, LEAST_MARGIN)));
+    }
+    for (int i = 0; i < search->body_count; i++)
+        if (body_surface_strays(search->bodies[i], seconds, share, SEARCH_MARGIN * (float)least))
+            return true;
+    return false;
+}
+
+void contact_pace_set(ContactSearch *search, const Schedule *schedule, int refinement, int64_t taken, int64_t foreseen)
 {
     const double seconds = schedule->time.seconds * (double)schedule->slice_substeps;
     Speeds speeds = {.box = AABB_EMPTY, .step = schedule->step};
@@ -60,8 +76,12 @@ void contact_pace_set(ContactSearch *search, const Schedule *schedule, int refin
     const double travel = vec3_distance(speeds.box.low, speeds.box.high) * seconds;
     const double searches = fmax(1, ceil(travel / (SEARCH_TRAVEL * thinnest)));
     const double longest = is_crossed ? 0 : ceil((double)schedule->slice_substeps / searches);
-    search->usual_seconds = schedule->time.seconds * (float)(SEARCH_SUBSTEPS * refinement);
+    const int64_t usual = (int64_t)SEARCH_SUBSTEPS * refinement;
+    search->usual_seconds = schedule->time.seconds * (float)usual;
     search->is_pressed = pressure >= 1;
-    const double shortest = SEARCH_SUBSTEPS * refinement / (pressure > CROWDED_PRESSURE ? 2.0 : 1.0);
+    const double shortest = (double)usual / (pressure > CROWDED_PRESSURE ? 2 : 1);
     search->interval = (int64_t)fmax(refinement, fmax(shortest, longest) / fmax(1, pressure * pressure));
+    if (search->interval > usual && taken < foreseen &&
+        will_stray(search, search->usual_seconds, (float)(taken + usual) / (float)foreseen))
+        search->interval = usual;
 }

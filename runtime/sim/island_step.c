@@ -3,7 +3,6 @@
 #include "sim/island_step.h"
 
 #include "core/memory.h"
-#include "sim/body_surface.h"
 #include "sim/contact_pace.h"
 #include "sim/loads.h"
 #include "sim/self_collision.h"
@@ -144,36 +143,11 @@ static int64_t usual_interval(const IslandRun *island)
     return (int64_t)SEARCH_SUBSTEPS * island->refinement;
 }
 
-/* Whether something will have left the course that the last search foresaw, by more than its narrowest margin. */
-static bool has_strayed(const IslandRun *island, int64_t substep, int64_t ahead)
-{
-    const ContactSearch *search = &island->leader->search;
-    const float share = (float)(substep + ahead - island->searched) / (float)(island->expiry - island->searched);
-    double least = INFINITY;
-    for (int i = 0; i < search->body_count; i++) {
-        const double shell = search->bodies[i]->material.shell, radius = search->bodies[i]->material.radius;
-        least = fmin(least, fmin(shell > 0 ? shell : INFINITY, fmax(radius, LEAST_MARGIN)));
-    }
-    for (int i = 0; i < search->body_count; i++)
-        if (body_surface_strays(search->bodies[i], island->schedule.time.seconds * (float)ahead, share,
-                                SEARCH_MARGIN * (float)least))
-            return true;
-    return false;
-}
-
-static void set_pace(const IslandRun *island, int64_t substep)
-{
-    ContactSearch *search = &island->leader->search;
-    const int64_t usual = usual_interval(island);
-    contact_pace_set(search, &island->schedule, island->refinement);
-    if (search->interval > usual && substep < island->expiry && has_strayed(island, substep, usual))
-        search->interval = usual;
-}
-
 static int64_t substeps_between_searches(const IslandRun *island, int64_t substep)
 {
     if (island->team.index == 0)
-        set_pace(island, substep);
+        contact_pace_set(&island->leader->search, &island->schedule, island->refinement, substep - island->searched,
+                         island->expiry - island->searched);
     team_wait(island->team);
     const int64_t interval = island->leader->search.interval;
     if (!island->load)
