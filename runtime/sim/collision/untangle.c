@@ -231,9 +231,9 @@ static void undo(const SurfacePair *pair, const Crossing *crossing, int way, boo
         return;
     const int added = findings->contact_count;
     const float gap = (float)rise * (share - crossing->t) - pair->distance;
-    KERNEL_FOR(SIMD_BASELINE, findings_add_contact)
-    (findings, pair, crossing->edge_is_a ? &on_edge : face, crossing->edge_is_a ? face : &on_edge,
-     half_from_vec3(crossing->edge_is_a ? normal : vec3_scale(normal, -1)), gap);
+    findings_add_contact_baseline(findings, pair, crossing->edge_is_a ? &on_edge : face,
+                                  crossing->edge_is_a ? face : &on_edge,
+                                  half_from_vec3(crossing->edge_is_a ? normal : vec3_scale(normal, -1)), gap);
     if (findings->contact_count > added)
         findings->contacts[added].is_soft = true;
 }
@@ -265,9 +265,8 @@ static bool spread_crease(const SurfacePair *pair, const Crossing *crossing, Par
         marks[pair->a_first + ends[i / 3]].is_creased = marks[pair->a_first + corners[i % 3]].is_creased = true;
         const int added = findings->contact_count;
         if (vec3_length(apart) < wanted)
-            KERNEL_FOR(SIMD_BASELINE, findings_add_contact)
-            (findings, pair, &end, &corner, half_from_vec3(vec3_normalize(apart)),
-             (float)(vec3_length(apart) - wanted));
+            findings_add_contact_baseline(findings, pair, &end, &corner, half_from_vec3(vec3_normalize(apart)),
+                                          (float)(vec3_length(apart) - wanted));
         if (findings->contact_count > added) {
             findings->contacts[added].is_soft = true;
             findings->contacts[added].friction = 0;
