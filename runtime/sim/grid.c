@@ -100,7 +100,7 @@ static bool prepare(SoftBody *body, Error *error)
     GridPlan *grid = PLAN_NEW(plan, GridPlan, 1, error);
     if (!grid)
         return false;
-    grid->width = row_width(body->shape.columns);
+    plan->row_blocks = grid->width = row_width(body->shape.columns);
     grid->band_rows = int_max(BAND_LEAST_ROWS, BAND_BLOCKS / grid->width / 2 * 2);
     plan->partition_blocks = grid->band_rows * grid->width;
     plan->partition_count = (body->shape.rows + grid->band_rows - 1) / grid->band_rows;

@@ -38,7 +38,7 @@ LANES_INLINE void block_predict(ParticleBlock *block, const Forces *forces, cons
     WIDE3_STORE(block, only, velocity, motion.velocity);
 }
 
-/* For a run of blocks, which are finished in order. */
+/* For a run of blocks, which are finished in order, the tethers' stride apart. */
 typedef struct Ending {
     Wide rate;      /* per second: the velocity that a correction gives */
     Lanes3 anchors; /* of the last block */

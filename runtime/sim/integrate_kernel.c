@@ -20,9 +20,12 @@ void KERNEL(integrate_positions)(SoftBody *body, const Forces *forces, int parti
 void KERNEL(integrate_velocities)(SoftBody *body, int partition)
 {
     const BlockRange range = soft_body_partition(body, partition);
-    Ending ending = ending_from(body, range.first);
-    for (ptrdiff_t i = range.first; i < range.end; i += WIDE_BLOCKS) {
-        const WideIndex at = wide_index(i, range.end);
-        block_finish(&ending, at, WIDE3_LOAD(ending.blocks, at, position));
+    const int stride = body->shape.pin_count > 0 ? body->plan->tethers->stride : 1;
+    for (int first = range.first; first < range.first + stride; first++) {
+        Ending ending = ending_from(body, first);
+        for (ptrdiff_t i = first; i < range.end; i += (ptrdiff_t)WIDE_BLOCKS * stride) {
+            const WideIndex at = {i, WIDE_BLOCKS > 1 && i + stride < range.end ? i + stride : i};
+            block_finish(&ending, at, WIDE3_LOAD(ending.blocks, at, position));
+        }
     }
 }

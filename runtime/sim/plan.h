@@ -25,6 +25,7 @@ typedef struct SoftBodyPlan {
     bool is_tethered;     /* likewise the tethers, which `time` does not affect */
     int partition_blocks; /* a partition is a run of this many blocks, which one thread works on at a time */
     int partition_count;
+    int row_blocks; /* of a grid, whose partitions are whole rows; or 0 */
     int lost_slot; /* one that is no longer finite, or -1 */
     bool halted;   /* the step under way goes no further */
 

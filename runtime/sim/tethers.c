@@ -4,6 +4,9 @@
 #include "sim/compliance.h"
 #include "sim/incidence.h"
 
+/* In blocks. A partition of longer rows has too few of them to gain. */
+enum { LONGEST_STRIDE = 8 };
+
 enum { UNSEEN = -1, SETTLED = -2 }; /* in place of a place in the heap */
 
 typedef struct Leeway {
@@ -133,6 +136,20 @@ static void spread_from(const SoftBody *body, int slot)
         cross_triangle(body, &body->triangles[triangles->items[i]], slot);
 }
 
+/* Returns how many there are. */
+static int mark_repeats(const SoftBody *body, int stride)
+{
+    Tethers *tethers = body->plan->tethers;
+    const TetherBlock *blocks = tethers->blocks;
+    int count = 0;
+    tethers->stride = stride;
+    for (int i = 0; i < body->shape.block_count; i++) {
+        tethers->repeats[i] = i >= stride && memcmp(blocks[i].anchors, blocks[i - stride].anchors, sizeof blocks->anchors) == 0;
+        count += tethers->repeats[i];
+    }
+    return count;
+}
+
 void tethers_measure(SoftBody *body)
 {
     Tethers *tethers = body->plan->tethers;
@@ -156,7 +173,8 @@ void tethers_measure(SoftBody *body)
                                           vec3_from_float3(body->rest[body->pins[*anchor_of(tethers, slot)].slot])));
         tethers->blocks[slot / LANE_COUNT].reach[slot % LANE_COUNT] = (float)reach;
     }
-    for (int i = 1; i < body->shape.block_count; i++)
-        tethers->repeats[i] =
-            memcmp(tethers->blocks[i].anchors, tethers->blocks[i - 1].anchors, sizeof tethers->blocks->anchors) == 0;
+    const int row = body->plan->row_blocks;
+    const int down_columns = row > 0 && row <= LONGEST_STRIDE ? mark_repeats(body, row) : 0;
+    if (mark_repeats(body, 1) < down_columns)
+        mark_repeats(body, row);
 }

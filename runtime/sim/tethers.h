@@ -7,7 +7,8 @@
 
 typedef struct Tethers {
     TetherBlock *blocks;
-    bool *repeats;   /* by block: its lanes have the same anchors as those of the block before */
+    bool *repeats;   /* by block: its lanes have the same anchors as those of the block `stride` before */
+    int stride;      /* 1, or a narrow grid's row where more repeat down its columns */
     Float4 *anchors; /* by pin: where it is at the end of the substep, from the origin */
     int anchor_capacity;
 

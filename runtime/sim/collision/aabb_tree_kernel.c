@@ -32,23 +32,23 @@ void KERNEL(aabb_tree_refit_branch)(AabbTree *tree, AabbBranch branch, LeafFitte
     refit_branch(&(Refit){tree->nodes, 0, tree->leaf_count, fit, context}, branch);
 }
 
-static void query_branch(const MovingAabb *nodes, AabbBranch branch, const MovingAabb *bounds, LeafVisitor visit,
-                         void *context)
-{
-    if (!moving_aabbs_meet(&nodes[branch.node], bounds))
-        return;
-    if (branch.count == 1) {
-        visit(context, branch.first);
-        return;
-    }
-    query_branch(nodes, aabb_branch_half(branch, false), bounds, visit, context);
-    query_branch(nodes, aabb_branch_half(branch, true), bounds, visit, context);
-}
-
 void KERNEL(aabb_tree_query)(const AabbTree *tree, const MovingAabb *bounds, LeafVisitor visit, void *context)
 {
-    if (tree->leaf_count > 0)
-        query_branch(tree->nodes, aabb_tree_root(tree), bounds, visit, context);
+    AabbBranch waiting[32]; /* a second half for each level */
+    int count = 0;
+    for (AabbBranch branch = aabb_tree_root(tree); branch.count > 0;) {
+        const bool meets = moving_aabbs_meet(&tree->nodes[branch.node], bounds);
+        if (meets && branch.count > 1) {
+            waiting[count++] = aabb_branch_half(branch, true);
+            branch = aabb_branch_half(branch, false);
+            continue;
+        }
+        if (meets)
+            visit(context, branch.first);
+        if (count == 0)
+            return;
+        branch = waiting[--count];
+    }
 }
 
 typedef struct SelfSearch {
