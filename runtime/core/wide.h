@@ -155,6 +155,12 @@ LANES_INLINE void wide3_store(Lanes3 *first, Lanes3 *last, Wide3 a)
 #define WIDE3_LOAD(array, at, member) wide3_load(&(array)[(at).first].member, &(array)[(at).last].member)
 #define WIDE3_STORE(array, at, member, a) wide3_store(&(array)[(at).first].member, &(array)[(at).last].member, a)
 
+LANES_INLINE bool wide_all_less(Wide a, Wide b)
+{
+    const LaneMask less = lanes_less(wide_block(a, 0), wide_block(b, 0)) & lanes_less(wide_block(a, 1), wide_block(b, 1));
+    return lanes_bits(less) == (1U << LANE_COUNT) - 1;
+}
+
 LANES_INLINE Wide wide_repeat(Lanes a)
 {
     return wide_join(a, a);
@@ -190,9 +196,14 @@ LANES_INLINE Wide wide3_dot(Wide3 a, Wide3 b)
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+LANES_INLINE Wide wide3_square_above_zero(Wide3 a)
+{
+    return wide3_dot(a, a) + wide_splat(1e-30F);
+}
+
 LANES_INLINE Wide wide3_length_above_zero(Wide3 a)
 {
-    return wide_sqrt(wide3_dot(a, a) + wide_splat(1e-30F));
+    return wide_sqrt(wide3_square_above_zero(a));
 }
 
 LANES_INLINE Wide3 wide3_next(Wide3 a)

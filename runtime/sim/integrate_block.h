@@ -73,10 +73,13 @@ LANES_INLINE Wide3 block_tethered(Ending *ending, WideIndex at, Wide3 position)
     const TetherBlock *tethers = ending->tethers.blocks;
     const Lanes3 first = next_anchors(ending, at.first), last = WIDE_BLOCKS > 1 ? next_anchors(ending, at.last) : first;
     const Wide3 out = wide3_sub(position, wide3_load(&first, &last));
-    const Wide zero = wide_splat(0);
-    const Wide excess = wide_max(wide_splat(1) - WIDE_LOAD(tethers, at, reach) / wide3_length_above_zero(out), zero);
-    return wide3_sub(position,
-                     wide3_scale(out, wide_where_positive(WIDE_LOAD(ending->blocks, at, inverse_mass), excess, zero)));
+    const Wide zero = wide_splat(0), reach = WIDE_LOAD(tethers, at, reach);
+    Wide excess = zero;
+    /* The root of a rounded square is the number itself, so this test and the quotient agree. */
+    if (!wide_all_less(wide3_square_above_zero(out), reach * reach))
+        excess = wide_where_positive(WIDE_LOAD(ending->blocks, at, inverse_mass),
+                                     wide_max(wide_splat(1) - reach / wide3_length_above_zero(out), zero), zero);
+    return wide3_sub(position, wide3_scale(out, excess));
 }
 
 /* Applies the tethers to where the constraints left a block, and adds all its corrections to its velocity. */
