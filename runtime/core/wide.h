@@ -157,7 +157,8 @@ LANES_INLINE void wide3_store(Lanes3 *first, Lanes3 *last, Wide3 a)
 
 LANES_INLINE bool wide_all_less(Wide a, Wide b)
 {
-    const LaneMask less = lanes_less(wide_block(a, 0), wide_block(b, 0)) & lanes_less(wide_block(a, 1), wide_block(b, 1));
+    const LaneMask less =
+        lanes_less(wide_block(a, 0), wide_block(b, 0)) & lanes_less(wide_block(a, 1), wide_block(b, 1));
     return lanes_bits(less) == (1U << LANE_COUNT) - 1;
 }
 

@@ -43,8 +43,10 @@ typedef struct Object {
     bool read_only;    /* it was made from a baked frame */
     Round round;       /* in the step under way: first, posed or last */
     int refused;       /* calls on it that raised an error, since the first frame */
-    int first_watcher; /* this and the next belong to obstacles.h */
+    int first_watcher; /* this and the next three belong to obstacles.h */
     uint64_t touched_at;
+    struct Object *next_new;
+    bool is_listed;
     struct {
         int first_link;
         bool is_noted;
@@ -172,3 +174,12 @@ struct Kind {
 /* Reading and writing an option of a live object. What is read borrows from the object and the arena. */
 bool object_get(Object *object, const Option *option, Arena *arena, Value *value, Error *error);
 bool object_set(Object *object, const Option *option, const Value *value, const OptionContext *context, Error *error);
+
+/* Negative where `a` comes before `b` in evaluation order. */
+static inline int object_compare(const Object *a, const Object *b)
+{
+    const int a_rank = a->kind->rank ? a->kind->rank(a) : 0, b_rank = b->kind->rank ? b->kind->rank(b) : 0;
+    if (a_rank != b_rank)
+        return a_rank < b_rank ? -1 : 1;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}

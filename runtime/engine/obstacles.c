@@ -4,7 +4,6 @@
 
 typedef struct ObstacleItem {
     Object *object;
-    int order; /* among all the stage's objects */
     int next_touched;
     bool is_touched;
     int shape_count;
@@ -41,8 +40,19 @@ static void watch(void *context, Object *object)
         object->kind->visit_dependencies(object, watch, context);
 }
 
-static bool add_item(Obstacles *obstacles, Object *object, int order, Error *error)
+static void touch_item(ObstacleGroup *group, int index)
 {
+    ObstacleItem *item = &group->items[index];
+    if (group->all_touched || item->is_touched)
+        return;
+    item->is_touched = true;
+    item->next_touched = group->first_touched;
+    group->first_touched = index;
+}
+
+static bool add_item(Obstacles *obstacles, Object *object, Error *error)
+{
+    object->is_listed = true;
     const ObstacleClass which = object->kind->obstacle_class ? object->kind->obstacle_class(object) : OBSTACLE_NONE;
     if (which == OBSTACLE_NONE)
         return true;
@@ -50,7 +60,8 @@ static bool add_item(Obstacles *obstacles, Object *object, int order, Error *err
     if (!RESERVE(group->items, group->capacity, group->count + 1, error))
         return false;
     Listing listing = {obstacles, {.which = which, .item = group->count}, error, true};
-    group->items[group->count++] = (ObstacleItem){.object = object, .order = order};
+    group->items[group->count++] = (ObstacleItem){.object = object};
+    touch_item(group, group->count - 1);
     watch(&listing, object);
     return listing.ok;
 }
@@ -58,15 +69,29 @@ static bool add_item(Obstacles *obstacles, Object *object, int order, Error *err
 bool obstacles_list(Obstacles *obstacles, Object *const *objects, int count, Error *error)
 {
     obstacles->watcher_count = 0;
+    obstacles->first_new = NULL;
+    obstacles_touch_all(obstacles);
     for (int i = 0; i < OBSTACLE_CLASS_COUNT; i++)
         obstacles->groups[i].count = 0;
     for (int i = 0; i < count; i++)
         objects[i]->first_watcher = 0;
     for (int i = 0; i < count; i++)
-        if (!add_item(obstacles, objects[i], i, error))
+        if (!add_item(obstacles, objects[i], error))
             return false;
-    obstacles_touch_all(obstacles);
     return obstacles->is_listed = true;
+}
+
+void obstacles_note_new(Obstacles *obstacles, Object *object)
+{
+    object->next_new = obstacles->first_new;
+    obstacles->first_new = object;
+}
+
+bool obstacles_list_new(Obstacles *obstacles, Error *error)
+{
+    for (; obstacles->is_listed && obstacles->first_new; obstacles->first_new = obstacles->first_new->next_new)
+        obstacles->is_listed = add_item(obstacles, obstacles->first_new, error);
+    return obstacles->is_listed;
 }
 
 void obstacles_touch(Obstacles *obstacles, Object *object)
@@ -76,13 +101,7 @@ void obstacles_touch(Obstacles *obstacles, Object *object)
     object->touched_at = obstacles->refreshes;
     for (int next = object->first_watcher; next > 0; next = obstacles->watchers[next - 1].next) {
         const Watcher *watcher = &obstacles->watchers[next - 1];
-        ObstacleGroup *group = &obstacles->groups[watcher->which];
-        ObstacleItem *item = &group->items[watcher->item];
-        if (group->all_touched || item->is_touched)
-            continue;
-        item->is_touched = true;
-        item->next_touched = group->first_touched;
-        group->first_touched = watcher->item;
+        touch_item(&obstacles->groups[watcher->which], watcher->item);
     }
 }
 
@@ -131,8 +150,11 @@ static bool refresh(Obstacles *obstacles, ObstacleGroup *group, Error *error)
         return true;
     obstacles->refreshes++;
     bool ok = true;
-    if (group->all_touched) {
-        ok = broad_phase_resize(&group->broad_phase, group->count, error);
+    if (group->all_touched || group->count > group->broad_phase.tree.leaf_count) {
+        const int room = group->all_touched ? group->count : 2 * group->count;
+        ok = broad_phase_resize(&group->broad_phase, room, error);
+        for (int item = group->count; ok && item < room; item++)
+            group->broad_phase.bounds[item] = AABB_EMPTY;
         for (int item = 0; ok && item < group->count; item++)
             ok = measure(obstacles, group, item, error);
         if (ok)
@@ -153,8 +175,7 @@ typedef struct Cast {
     const ObstacleGroup *group;
     Ray ray;
     StageHit *hit;
-    Object *object;
-    int order, hit_order; /* of the object being tried, and of the one that was hit */
+    Object *object; /* the one being tried */
     Error *error;
     bool ok;
 } Cast;
@@ -162,12 +183,11 @@ typedef struct Cast {
 static void cast_at_shape(Cast *cast, const Shape *shape, const ColliderPose *pose)
 {
     RayHit hit;
-    if (!shape_raycast(shape, *pose, cast->ray, &hit) ||
-        (hit.distance == cast->ray.distance && cast->order < cast->hit_order))
+    if (!shape_raycast(shape, *pose, cast->ray, &hit) || (hit.distance == cast->ray.distance && cast->hit->object &&
+                                                          object_compare(cast->object, cast->hit->object) < 0))
         return;
     *cast->hit = (StageHit){hit.distance, hit.normal, cast->object};
     cast->ray.distance = hit.distance;
-    cast->hit_order = cast->order;
 }
 
 static void cast_at_obstacle(void *context, const Obstacle *obstacle)
@@ -180,7 +200,6 @@ static void cast_at_item(void *context, int index)
 {
     Cast *cast = context;
     const ObstacleItem *item = &cast->group->items[index];
-    cast->order = item->order;
     cast->object = item->object;
     if (item->shape_count == 1 && item->shape.type != SHAPE_MESH)
         cast_at_shape(cast, &item->shape, &item->pose);
@@ -190,7 +209,7 @@ static void cast_at_item(void *context, int index)
 
 bool obstacles_raycast(Obstacles *obstacles, ObstacleClass last, Ray ray, StageHit *hit, Error *error)
 {
-    Cast cast = {.obstacles = obstacles, .ray = ray, .hit = hit, .hit_order = -1, .error = error, .ok = true};
+    Cast cast = {.obstacles = obstacles, .ray = ray, .hit = hit, .error = error, .ok = true};
     for (ObstacleGroup *group = obstacles->groups; cast.ok && group <= obstacles->groups + last; group++) {
         if (!refresh(obstacles, group, error))
             return false;
@@ -211,6 +230,8 @@ static void add_found(void *context, int item)
 {
     Search *search = context;
     ObjectList *found = search->found;
+    if (item >= search->group->count) /* infinite bounds meet even empty ones */
+        return;
     search->ok = search->ok && RESERVE(found->items, found->capacity, found->count + 1, search->error);
     if (search->ok)
         found->items[found->count++] = search->group->items[item].object;

@@ -9,7 +9,7 @@
 
 /* The objects of one class. */
 typedef struct ObstacleGroup {
-    BroadPhase broad_phase;
+    BroadPhase broad_phase; /* it may have empty items past `count`, for objects to come */
     struct ObstacleItem *items;
     int count, capacity;
     int first_touched; /* an item, which leads to the next; or -1 */
@@ -22,12 +22,17 @@ typedef struct Obstacles {
     struct Watcher *watchers; /* which items move with which object; see Object.first_watcher */
     int watcher_count, watcher_capacity;
     uint64_t refreshes;
-    bool is_listed;  /* the groups hold the stage's objects; cleared whenever the order changes */
-    bool is_reading; /* an object is being asked for its shapes, which does not count as a touch */
+    Object *first_new; /* made since the last listing; it leads to the next */
+    bool is_listed;    /* the groups hold all the stage's other objects; cleared when one is freed or reordered */
+    bool is_reading;   /* an object is being asked for its shapes, which does not count as a touch */
 } Obstacles;
 
-/* Fills the groups from the stage's objects, in evaluation order. The calls below need that. */
+/* Fills the groups from the stage's objects. The calls below need that. */
 bool obstacles_list(Obstacles *obstacles, Object *const *objects, int count, Error *error);
+
+/* Groups that are listed take in new objects without measuring the rest again. */
+void obstacles_note_new(Obstacles *obstacles, Object *object);
+bool obstacles_list_new(Obstacles *obstacles, Error *error);
 
 /* The object, and whatever follows it, may move. */
 void obstacles_touch(Obstacles *obstacles, Object *object);

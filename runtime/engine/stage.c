@@ -98,7 +98,8 @@ Object *stage_install(Stage *stage, const Kind *kind, const char *name, Handle h
     stage->slots[handle.slot].object = object;
     stage->slots[handle.slot].generation = handle.generation;
     stage->revision++;
-    stage_reorder(stage);
+    stage_reorder(object);
+    obstacles_note_new(&stage->obstacles, object);
     followers_note(object);
     return object;
 }
@@ -164,7 +165,8 @@ void stage_destroy(Stage *stage, Object *object)
     stage->first_free = (int)object->handle.slot;
     names_remove(&stage->names, object->name);
     stage->revision++;
-    stage_reorder(stage);
+    stage_reorder(object);
+    stage->obstacles.is_listed = false;
     free(object->name);
     free(object);
 }
@@ -210,11 +212,7 @@ Object *stage_require(Stage *stage, const Kind *kind, const char *name, Error *e
 
 static int compare_order(const void *left, const void *right)
 {
-    const Object *a = *(Object *const *)left, *b = *(Object *const *)right;
-    const int a_rank = a->kind->rank ? a->kind->rank(a) : 0, b_rank = b->kind->rank ? b->kind->rank(b) : 0;
-    if (a_rank != b_rank)
-        return a_rank < b_rank ? -1 : 1;
-    return (a->serial > b->serial) - (a->serial < b->serial);
+    return object_compare(*(Object *const *)left, *(Object *const *)right);
 }
 
 Object *const *stage_order(Stage *stage, int *count)
@@ -232,10 +230,11 @@ Object *const *stage_order(Stage *stage, int *count)
     return stage->order;
 }
 
-void stage_reorder(Stage *stage)
+void stage_reorder(const Object *object)
 {
-    stage->order_is_stale = true;
-    stage->obstacles.is_listed = false;
+    object->stage->order_is_stale = true;
+    if (object->is_listed)
+        object->stage->obstacles.is_listed = false;
 }
 
 KindTally *stage_tally(Stage *stage, const Kind *kind)

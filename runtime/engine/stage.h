@@ -96,7 +96,8 @@ Object *stage_require(Stage *stage, const Kind *kind, const char *name, Error *e
 
 /* The live objects in evaluation order, valid until one is made, destroyed or reordered. */
 Object *const *stage_order(Stage *stage, int *count);
-void stage_reorder(Stage *stage);
+/* After a change to the object's rank or its class of obstacle. */
+void stage_reorder(const Object *object);
 
 /* For a kind's `visit_dependencies`: visits the object, unless it has been freed. */
 static inline void stage_visit(const Stage *stage, Handle handle, DependencyVisitor visit, void *context)

@@ -3,10 +3,11 @@
 
 Obstacles *stage_obstacles(Stage *stage, Error *error)
 {
+    if (stage->obstacles.is_listed)
+        return obstacles_list_new(&stage->obstacles, error) ? &stage->obstacles : NULL;
     int count;
     Object *const *order = stage_order(stage, &count);
-    return stage->obstacles.is_listed || obstacles_list(&stage->obstacles, order, count, error) ? &stage->obstacles
-                                                                                                : NULL;
+    return obstacles_list(&stage->obstacles, order, count, error) ? &stage->obstacles : NULL;
 }
 
 bool stage_raycast(Stage *stage, Ray ray, bool characters, StageHit *hit, Error *error)

@@ -126,7 +126,7 @@ static bool set_collide(SkeletonObject *self, const SkeletonDefinition *definiti
         return false;
     self->collide = is_skin ? COLLIDE_SKIN : collides ? COLLIDE_CAPSULES : COLLIDE_NOT;
     skin_collider_forget(&self->skin.collider);
-    stage_reorder(self->object.stage);
+    stage_reorder(&self->object);
     if (self->collide == COLLIDE_NOT)
         capsules_free(&self->object);
     return true;

@@ -127,7 +127,7 @@ bool skeleton_object_attach(Object *object, BoneHandle bone, Vec3 position, Quat
         skeleton_object_detach(object);
         if (parent)
             as_skeleton_object(parent)->follower_count++;
-        stage_reorder(object->stage);
+        stage_reorder(object);
     }
     self->attached = true;
     self->mounting = (Mounting){bone, position, rotation};
@@ -159,7 +159,7 @@ void skeleton_object_detach(Object *object)
         as_skeleton_object(parent)->follower_count--;
     self->attached = false;
     self->mounting = (Mounting){0};
-    stage_reorder(object->stage);
+    stage_reorder(object);
 }
 
 void skeleton_object_let_go(SkeletonObject *self)

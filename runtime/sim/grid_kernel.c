@@ -67,7 +67,8 @@ LANES_INLINE Wide3 moved(const ParticleBlock *blocks, WideIndex at, Wide3 positi
 }
 
 /* Draws the second difference of three particles in a line toward zero. Unlike a spring that skips a point, this
- * resists small angles in proportion. A strip that is two wide is looped: a and c are one block, and their moves add up. */
+ * resists small angles in proportion. A strip that is two wide is looped: a and c are one block, and their moves add
+ * up. */
 LANES_INLINE void solve_bends(const Links *links, int turned_count, bool is_looped)
 {
     for (ptrdiff_t i = 0; i < links->count; i += WIDE_BLOCKS) {

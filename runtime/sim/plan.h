@@ -26,8 +26,8 @@ typedef struct SoftBodyPlan {
     int partition_blocks; /* a partition is a run of this many blocks, which one thread works on at a time */
     int partition_count;
     int row_blocks; /* of a grid, whose partitions are whole rows; or 0 */
-    int lost_slot; /* one that is no longer finite, or -1 */
-    bool halted;   /* the step under way goes no further */
+    int lost_slot;  /* one that is no longer finite, or -1 */
+    bool halted;    /* the step under way goes no further */
 
     void *springs; /* in the layout's own form */
     Incidence springs_at, triangles_at;

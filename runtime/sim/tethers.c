@@ -144,7 +144,8 @@ static int mark_repeats(const SoftBody *body, int stride)
     int count = 0;
     tethers->stride = stride;
     for (int i = 0; i < body->shape.block_count; i++) {
-        tethers->repeats[i] = i >= stride && memcmp(blocks[i].anchors, blocks[i - stride].anchors, sizeof blocks->anchors) == 0;
+        tethers->repeats[i] =
+            i >= stride && memcmp(blocks[i].anchors, blocks[i - stride].anchors, sizeof blocks->anchors) == 0;
         count += tethers->repeats[i];
     }
     return count;

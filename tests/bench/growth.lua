@@ -101,6 +101,19 @@ function rows.teleports()
   end
 end
 
+function rows.crowd()
+  local original = chain(1)
+  for i = 1, 10 do
+    original:add { name = "limb" .. i, offset = { 0, 0.1 * i, 0 }, mesh = mesh.sphere { radius = 0.2 } }
+  end
+  original.collide = true
+  for i = 1, 1000 * times do
+    local place = vec3(3 * (i % 100), 0, 3 * (i // 100))
+    original:clone().position = place
+    assert(world.raycast(place + vec3(0, 5, 0), { 0, -1, 0 }, { characters = true }))
+  end
+end
+
 function rows.models()
   local file = params.folder .. "/model.glb"
   local original = chain(30)

@@ -60,6 +60,7 @@ return function(workload)
     { "particles", "particles and colliders" },
     { "rays", "rays and colliders" },
     { "teleports", "clones, each teleported" },
+    { "crowd", "characters, each made and hit by a ray" },
     { "models", "models loaded and freed" },
     { "edits", "keys, each added and applied" },
     { "backward", "keys, added last first" },

@@ -154,6 +154,31 @@ test.case("capsules belong to their skeleton", function()
   test.equal({ hit(0), hit(3), #figure:capsules() }, { false, false, 0 })
 end)
 
+test.case("rays between the making of objects find new and old ones where they are", function()
+  local function top(z)
+    local point, _, _, object = world.raycast({ 0, 50, z }, DOWN, { characters = true, object = true })
+    return point and point.y, object
+  end
+  local figures = {}
+  for i = 1, 40 do
+    figures[i] = pillar { collide = true, position = { 0, 0, 3 * i } }
+    local carried = pillar { collide = true }
+    carried:attach(figures[i], "root", { position = { 0, 0, 1 }, rotation = quat.euler(0, 0, -math.pi / 2) })
+    test.near({ top(3 * i), (top(3 * i + 1)) }, { 2.2, 2.2 }, 0.01)
+    local older = (i + 1) // 2
+    figures[older].position = { 0, i, 3 * older }
+    -- Of equal hits, that on the later object counts.
+    world.collider { shape = "box", position = { 0, 0, -3 * i } }
+    local later = world.collider { shape = "box", position = { 0, 0, -3 * i } }
+    test.equal(select(2, top(-3 * i)) == later, true)
+    test.near({ top(3 * older), (top(3 * older + 1)) }, { i + 2.2, i + 2.2 }, 0.01)
+    if i % 16 == 0 then
+      pillar({ collide = true, position = { 0, 0, 3 * i + 3 } }):free()
+    end
+    test.equal(top(3 * i + 3), nil)
+  end
+end)
+
 test.case("a skeleton's capsules lift a body, but not along a move made while they were off", function()
   local figure = pillar { collide = true }
   local line = rope.new { from = { -0.1, 2.3, 0 }, to = { 0.1, 2.3, 0 }, links = 1, radius = 0.01 }

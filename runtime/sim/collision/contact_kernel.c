@@ -197,7 +197,8 @@ LANES_INLINE void measure_capsule_shells(const Batch *batch, ColliderBlock *bloc
 {
     const Lanes margin = batch->most_travel * ROOT_THREE + block->speed * batch->seconds;
     const Lanes size = block->radius + block->half_size[1] + margin, turn = block->turning * size;
-    const Lanes3 velocity = lanes3_sub((Lanes3){block->velocity[0], block->velocity[1], block->velocity[2]}, batch->drift);
+    const Lanes3 velocity =
+        lanes3_sub((Lanes3){block->velocity[0], block->velocity[1], block->velocity[2]}, batch->drift);
     block->shell = block->radius * block->radius + SHELL_ROUNDING * size * size +
                    (lanes3_dot(velocity, velocity) + turn * turn) * batch->shell_weight;
 }
