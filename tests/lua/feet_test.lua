@@ -478,6 +478,41 @@ test.case("a crowd shares what is known of a clip only where the clips are the s
   engine.run(40)
 end)
 
+for what, edit in pairs {
+  velocity = function(walk)
+    walk.velocity = { 0, 0, 0.4 }
+  end,
+  duration = function(walk)
+    walk.duration = 0.8
+  end,
+  loop = function(walk)
+    walk.loop = false
+  end,
+  keys = function(walk)
+    walk:track("LeftFoot"):add_position_key(0, { 0, -0.35, 0.2 })
+  end,
+} do
+  test.case(("after an edit to a clip's %s, feet that have played it are as new ones"):format(what), function()
+    local s, twin = humanoid.new(), humanoid.new()
+    local motion, twin_motion = player.new(s, { start = "walk" }), player.new(twin, { start = "walk" })
+    local old, new = feet.new(s, { ground = hills }), feet.new(twin, { ground = hills })
+    engine.go(function()
+      if engine.frame == 3 then
+        edit(s.clips.walk)
+        edit(twin.clips.walk)
+        old:release()
+        new = feet.new(twin, { ground = hills })
+      end
+      motion:update()
+      twin_motion:update()
+      old:update()
+      new:update()
+      test.near({ s:joint "LeftToeBase", s:joint "Hips" }, { twin:joint "LeftToeBase", twin:joint "Hips" }, 1e-5)
+    end)
+    engine.run(45)
+  end)
+end
+
 test.case("an update makes no garbage but the player's list of events", function()
   world.collider { shape = "plane", normal = { 0.1, 1, -0.2 } }
   local s, most = humanoid.new(), 0

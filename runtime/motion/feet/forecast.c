@@ -151,11 +151,11 @@ static Vec3 own_travel(const FeetBody *body, const FeetMotion *motion, double se
     return level_part(quat_rotate(body->rotation, vec3_mul(travel.translation, body->scale)));
 }
 
-/* Those of clips that nothing else holds, which can never play again. */
+/* Those of clips that have been edited, or that nothing else holds, which can never play again. */
 static void drop_unused_gaits(Feet *feet)
 {
     for (int i = feet->gait_count - 1; i >= 0; i--)
-        if (feet->gaits[i]->clip->references == 1) {
+        if (feet->gaits[i]->clip->references == 1 || gait_is_stale(feet->gaits[i])) {
             gait_free(feet->gaits[i]);
             feet->gaits[i] = feet->gaits[--feet->gait_count];
         }
@@ -164,7 +164,7 @@ static void drop_unused_gaits(Feet *feet)
 static const ClipGait *gait_of(Feet *feet, const FeetUpdate *update, Clip *clip, Rig *rig, Arena *arena, Error *error)
 {
     for (int i = 0; i < feet->gait_count; i++)
-        if (feet->gaits[i]->clip == clip)
+        if (feet->gaits[i]->clip == clip && !gait_is_stale(feet->gaits[i]))
             return feet->gaits[i];
     drop_unused_gaits(feet);
     if (!RESERVE(feet->gaits, feet->gait_capacity, feet->gait_count + 1, error))

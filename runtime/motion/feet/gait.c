@@ -130,7 +130,14 @@ ClipGait *gait_new(const GaitDefinition *definition, Arena *arena, Error *error)
     ClipGait *gait = memory_new(1, sizeof(ClipGait) + (size_t)leg_count * sizeof(GaitLeg), error);
     if (!gait)
         return NULL;
-    *gait = (ClipGait){clip_retain(clip), clip->loop, (int)count, greater(duration, 1e-6) / count, leg_count};
+    *gait = (ClipGait){.clip = clip_retain(clip),
+                       .revision = clip->set->revision,
+                       .duration = duration,
+                       .velocity = clip->velocity,
+                       .loops = clip->loop,
+                       .count = (int)count,
+                       .step = greater(duration, 1e-6) / count,
+                       .leg_count = leg_count};
     if (analyse(gait, definition, arena, error))
         return gait;
     gait_free(gait);
@@ -145,6 +152,13 @@ void gait_free(ClipGait *gait)
     }
     clip_release(gait->clip);
     free(gait);
+}
+
+bool gait_is_stale(const ClipGait *gait)
+{
+    const Clip *clip = gait->clip;
+    return gait->revision != clip->set->revision || gait->duration != clip_duration(clip) ||
+           !same_vec3(gait->velocity, clip->velocity) || gait->loops != clip->loop;
 }
 
 Vec3 gait_base(const ClipGait *gait, int leg, double time)

@@ -1,4 +1,5 @@
-/* What a clip does with each leg: where its footbase goes, and when it rests. It is found as the clip first plays. */
+/* What a clip does with each leg: where its footbase goes, and when it rests. It is found as the clip first plays,
+ * and again after an edit. */
 #pragma once
 
 #include "motion/clip_cleanup.h"
@@ -21,7 +22,10 @@ typedef struct GaitLeg {
 } GaitLeg;
 
 typedef struct ClipGait {
-    Clip *clip; /* a counted reference */
+    Clip *clip;        /* a counted reference */
+    uint64_t revision; /* these four are the clip's, as it was looked into */
+    double duration;
+    Vec3 velocity;
     bool loops;
     int count; /* of the steps between samples */
     double step;
@@ -42,6 +46,9 @@ typedef struct GaitDefinition {
 /* For a clip of at most LONGEST_GAIT. The arena is for temporary use. */
 ClipGait *gait_new(const GaitDefinition *definition, Arena *arena, Error *error);
 void gait_free(ClipGait *gait);
+
+/* Whether its clip has been edited since. */
+bool gait_is_stale(const ClipGait *gait);
 
 Vec3 gait_base(const ClipGait *gait, int leg, double time);
 
