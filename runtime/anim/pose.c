@@ -164,7 +164,7 @@ void pose_to_model_space(const Pose *pose, const Rig *rig, int first_bone, SimdP
 }
 
 /* Takes a child's rotation into the space above its parent: reflected by negative scales, then rotated. */
-static Quat rotation_in_parent(Quat rotation, const Trs *parent)
+LANES_INLINE Quat rotation_in_parent(Quat rotation, const Trs *parent)
 {
     const bool x = parent->scale.x < 0, y = parent->scale.y < 0, z = parent->scale.z < 0;
     const Quat mirrored = {y != z ? -rotation.x : rotation.x, x != z ? -rotation.y : rotation.y,
