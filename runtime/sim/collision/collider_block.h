@@ -22,8 +22,7 @@ typedef struct ColliderBlock {
     Lanes axes[3][3]; /* [axis of the shape][component] */
     Lanes low[3], high[3];
 
-    /* For the batch: */
-    Lanes shell;        /* a capsule's part of the square of the distance within which it may push a point */
-    uint32_t hits[2];   /* which runs overlap the bounds: for the lower four lanes and the upper, four bits a run */
+    /* For the batch: which runs overlap which lanes' bounds. */
+    uint32_t hits[2];   /* for the lower four lanes and the upper, four bits a run */
     unsigned hit_lanes; /* by any run */
 } ColliderBlock;

@@ -192,22 +192,17 @@ LANES_INLINE void measure_shell(Batch *batch, int i)
     batch->shells[i] = (Lanes)((LaneMask)shell | ~block_is_free(&batch->points[i]));
 }
 
-/* The rest of it, for eight colliders as if all were capsules. */
-LANES_INLINE void measure_capsule_shells(const Batch *batch, ColliderBlock *block)
-{
-    const Lanes margin = batch->most_travel * ROOT_THREE + block->speed * batch->seconds;
-    const Lanes size = block->radius + block->half_size[1] + margin, turn = block->turning * size;
-    const Lanes3 velocity =
-        lanes3_sub((Lanes3){block->velocity[0], block->velocity[1], block->velocity[2]}, batch->drift);
-    block->shell = block->radius * block->radius + SHELL_ROUNDING * size * size +
-                   (lanes3_dot(velocity, velocity) + turn * turn) * batch->shell_weight;
-}
-
 /* Those of the blocks that have a point within that shell. */
 LANES_INLINE BlockSet cull_by_capsule(const Batch *batch, BlockSet blocks, const ColliderBlock *block, int lane)
 {
     const PlacedShape shape = placed_shape(block, lane);
-    const Lanes shell = lanes_splat(block->shell[lane]);
+    const float radius = block->radius[lane];
+    const float size =
+        radius + block->half_size[1][lane] + margin_of(SHAPE_CAPSULE, batch, batch->most_travel, block, lane);
+    const Lanes3 velocity = lanes3_sub(lane_vector(block->velocity, lane), batch->drift);
+    const float turn = block->turning[lane] * size;
+    const Lanes shell = radius * radius + SHELL_ROUNDING * size * size +
+                        (lanes3_dot(velocity, velocity) + turn * turn) * batch->shell_weight;
     BlockSet kept = 0;
     for (; blocks; blocks &= blocks - 1) {
         const int i = __builtin_ctz(blocks);
@@ -399,8 +394,6 @@ static void solve_batch(Contacts *contacts, int first, int end, Substep substep)
     batch.shell_weight = 3 * (1 + SHELL_ROUNDING) * substep.seconds * substep.seconds;
     for (int i = 0; contacts->has_capsules && i < count; i++)
         measure_shell(&batch, i);
-    for (int i = 0; contacts->has_capsules && i < lanes_needed(contacts->near_count); i++)
-        measure_capsule_shells(&batch, &contacts->blocks[i]);
     BlockSet blocks = ~(BlockSet)0 >> (BATCH_BLOCKS - count);
     for (int round = 0; blocks && round < CREASE_ROUNDS; round++)
         blocks = collide_hits(&batch, blocks);
