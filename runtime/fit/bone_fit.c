@@ -215,11 +215,9 @@ static void take_in_all_blocks(Fitting *fitting)
     solver->block_stride = 1;
 }
 
-static bool learn_weights(Fitting *fitting)
+static bool seed_bones(Fitting *fitting)
 {
-    BoneSolver *solver = &fitting->solver;
-    const int draft_blocks = lanes_needed(int_max(FEWEST_DRAFT_SHAPES, FEWEST_DRAFT_POINTS / solver->vertex_count));
-    const int stride = solver->block_stride = int_max(1, solver->block_count / draft_blocks);
+    const BoneSolver *solver = &fitting->solver;
     const int seeds = (solver->bone_capacity + SEEDING_ROUNDS - 1) / SEEDING_ROUNDS;
     for (int before = 0; before < solver->bone_count;) {
         if (!take_round(fitting))
@@ -228,10 +226,23 @@ static bool learn_weights(Fitting *fitting)
         for (int i = 0; i < seeds && seed_bone(fitting);)
             i++;
     }
-    if (!refine(fitting, DRAFT_ROUNDS))
+    return true;
+}
+
+/* Bones that the draft had no use for go to what happens between its shapes, such as a blink. */
+static bool learn_weights(Fitting *fitting)
+{
+    BoneSolver *solver = &fitting->solver;
+    const int draft_blocks = lanes_needed(int_max(FEWEST_DRAFT_SHAPES, FEWEST_DRAFT_POINTS / solver->vertex_count));
+    const int stride = solver->block_stride = int_max(1, solver->block_count / draft_blocks);
+    if (!seed_bones(fitting) || !refine(fitting, DRAFT_ROUNDS))
         return false;
     take_in_all_blocks(fitting);
-    return refine(fitting, int_max(FEWEST_REFINING_ROUNDS, REFINING_ROUNDS / stride));
+    const int drafted = solver->bone_count;
+    if (stride > 1 && drafted < solver->bone_capacity && !seed_bones(fitting))
+        return false;
+    return refine(fitting, solver->bone_count > drafted ? REFINING_ROUNDS
+                                                        : int_max(FEWEST_REFINING_ROUNDS, REFINING_ROUNDS / stride));
 }
 
 /* Removes the bones that no vertex has kept. */

@@ -204,6 +204,22 @@ test.case("s:export simulates garments through each clip, closes loops, and leav
   assert(hems.run > hems.idle + 0.2, "the cape trails in a run")
 end)
 
+test.case("a move that lasts three frames in 300 gets its bones", function()
+  local folder <close> = shell.folder()
+  local script = [[
+    local face
+    function reset() face = mesh.grid { name = "face", columns = 20, rows = 20, cell = 0.02 } end
+    function compute()
+      local lift = engine.frame >= 2 and engine.frame <= 4 and 0.1 or 0
+      for i = 1, 40 do face:set_point(i, face:point(i) * vec3(1, 0, 1) + vec3(0, lift, 0)) end
+    end
+  ]]
+  local b <close> = baked(folder, script, 300)
+  folder:run "export a.bake -o a.glb --cloth bones"
+  local _, worst = errors(b, "face", skeleton.load(folder:path "a.glb"), 6)
+  test.near(worst, 0, 1e-4)
+end)
+
 test.case("a garment's loop closes where the cycle's travel is keyed on a bone", function()
   local folder <close> = shell.folder()
   require("anim.humanoid").new({}):export(folder:path "rooted.glb", { clips = "run", root_motion = "root" })
