@@ -125,7 +125,7 @@ LANES_INLINE Lanes lanes_keep(LaneMask mask, Lanes a)
     return (Lanes)((LaneMask)a & mask);
 }
 
-/* Bit i is lane i of the mask. */
+/* Bit i is the top bit of lane i of the mask. */
 LANES_INLINE unsigned lanes_bits(LaneMask mask)
 {
 #ifdef __AVX2__
@@ -135,7 +135,7 @@ LANES_INLINE unsigned lanes_bits(LaneMask mask)
 #else
     unsigned bits = 0;
     for (int lane = 0; lane < LANE_COUNT; lane++)
-        bits |= ((unsigned)mask[lane] & 1U) << lane;
+        bits |= (unsigned)mask[lane] >> 31 << lane;
     return bits;
 #endif
 }
