@@ -7,12 +7,6 @@
 #include "motion/clip_mirror.h"
 #include "motion/clip_tools.h"
 
-static void set_number(lua_State *L, const char *key, double number)
-{
-    lua_pushnumber(L, number);
-    lua_setfield(L, -2, key);
-}
-
 static void set_bone(lua_State *L, const Rig *rig, int bone)
 {
     lua_pushstring(L, bone == NO_BONE ? NULL : rig->bones[bone].name);
@@ -32,8 +26,8 @@ int list_clip_contacts(lua_State *L)
     for (int i = 0; i < contacts.count; i++) {
         lua_createtable(L, 0, 3);
         set_bone(L, skeleton_object_rig(skeleton), contacts.items[i].bone);
-        set_number(L, "from", contacts.items[i].from);
-        set_number(L, "to", contacts.items[i].to);
+        set_number_field(L, "from", contacts.items[i].from);
+        set_number_field(L, "to", contacts.items[i].to);
         lua_rawseti(L, -2, i + 1);
     }
     return 1;
@@ -108,9 +102,9 @@ int mark_clip_steps(lua_State *L)
 static void set_fault(lua_State *L, const char *key, const Rig *rig, ClipFault fault, double scale)
 {
     lua_createtable(L, 0, 3);
-    set_number(L, "value", fault.value * scale);
+    set_number_field(L, "value", fault.value * scale);
     set_bone(L, rig, fault.bone);
-    set_number(L, "time", fault.time);
+    set_number_field(L, "time", fault.time);
     lua_setfield(L, -2, key);
 }
 

@@ -216,19 +216,13 @@ static void move_root(lua_State *L, int index, Trs motion)
 /* The arguments of `advance`, after the mixer. */
 enum { SKELETON = 2, START, SECONDS, TO_END, EVENTS, STATE_NAMES };
 
-static void set_number(lua_State *L, const char *key, double number)
-{
-    lua_pushnumber(L, number);
-    lua_setfield(L, -2, key);
-}
-
 static void list_event(void *context, const char *name, double time)
 {
     lua_State *L = context;
     lua_createtable(L, 0, 3);
     lua_pushstring(L, name);
     lua_setfield(L, -2, "name");
-    set_number(L, "time", time);
+    set_number_field(L, "time", time);
     lua_rawgeti(L, STATE_NAMES, mixer_state(check_mixer(L)));
     lua_setfield(L, -2, "state");
     lua_rawseti(L, EVENTS, (lua_Integer)lua_rawlen(L, EVENTS) + 1);
@@ -274,13 +268,13 @@ static void set_numbers(lua_State *L, const char *key, const void *doubles, size
 static void push_layer(lua_State *L, const MixerLayer *layer, int clip_count)
 {
     lua_newtable(L);
-    set_number(L, "state", layer->state);
-    set_number(L, "age", layer->age);
-    set_number(L, "fade", layer->fade);
-    set_number(L, "time", layer->cursor.at.time);
-    set_number(L, "phase", layer->cursor.at.phase);
-    set_number(L, "pace", layer->cursor.pace);
-    set_number(L, "leader", layer->cursor.leader + 1);
+    set_number_field(L, "state", layer->state);
+    set_number_field(L, "age", layer->age);
+    set_number_field(L, "fade", layer->fade);
+    set_number_field(L, "time", layer->cursor.at.time);
+    set_number_field(L, "phase", layer->cursor.at.phase);
+    set_number_field(L, "pace", layer->cursor.pace);
+    set_number_field(L, "leader", layer->cursor.leader + 1);
     set_numbers(L, "weights", layer->cursor.weights, (size_t)clip_count * sizeof(double));
     set_numbers(L, "turns", layer->turns, (size_t)layer->turn_count * sizeof(Vec3));
 }
@@ -288,9 +282,9 @@ static void push_layer(lua_State *L, const MixerLayer *layer, int clip_count)
 static void push_lead(lua_State *L, const Lead *lead)
 {
     lua_newtable(L);
-    set_number(L, "age", lead->age);
-    set_number(L, "fade", lead->fade);
-    set_number(L, "bones", lead->bone_count);
+    set_number_field(L, "age", lead->age);
+    set_number_field(L, "fade", lead->fade);
+    set_number_field(L, "bones", lead->bone_count);
     set_numbers(L, "root", (Vec3[]){lead->velocity, lead->spin}, 2 * sizeof(Vec3));
     set_numbers(L, "channels", lead->channels, (size_t)lead_channel_count(lead) * sizeof(LeadChannel));
 }

@@ -1,16 +1,17 @@
 /* A thread empties the pipe, since a test may write more than it holds. */
 #include "cli/tap_stream.h"
 
+#include "core/thread.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { STACK_SIZE = 1 << 18 }; /* it counts against [limits] memory */
+enum { STACK_SIZE = 1 << 18 };
 
 /* With the mutex held. It takes only what is there now, so that a child that never stops cannot hold up the results. */
 static void copy_captured(TapStream *stream)
@@ -41,22 +42,6 @@ static void *copy_until_stopped(void *context)
     return NULL;
 }
 
-/* Signals must reach the thread that runs the scripts; SIGPIPE alone ends the program from here too. Returns errno. */
-static int start_thread(TapStream *stream)
-{
-    sigset_t blocked, previous;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGPIPE);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-    const int cause = pthread_create(&stream->thread, &attributes, copy_until_stopped, stream);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    pthread_attr_destroy(&attributes);
-    return cause;
-}
-
 bool tap_stream_open(TapStream *stream, Error *error)
 {
     int ends[2] = {-1, -1};
@@ -64,7 +49,7 @@ bool tap_stream_open(TapStream *stream, Error *error)
     *stream = (TapStream){.results = output < 0 ? NULL : fdopen(output, "w"), .mutex = PTHREAD_MUTEX_INITIALIZER};
     const bool made = stream->results && (stream->stop = eventfd(0, EFD_CLOEXEC)) >= 0 && pipe2(ends, O_CLOEXEC) == 0;
     stream->captured = ends[0];
-    const int cause = made ? start_thread(stream) : errno;
+    const int cause = made ? thread_start(&stream->thread, STACK_SIZE, copy_until_stopped, stream) : errno;
     if (cause != 0)
         return error_set(error, "cannot take over standard output: %s", strerror(cause));
     dup2(ends[1], STDOUT_FILENO);

@@ -1,11 +1,11 @@
 #include "core/background.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include "core/thread.h"
+
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { STACK_BYTES = 1 << 20 }; /* it counts toward a limit on memory */
+enum { STACK_BYTES = 1 << 20 };
 
 struct Background {
     pthread_t thread;
@@ -35,28 +35,13 @@ static void *serve(void *context)
     return NULL;
 }
 
-static bool start_thread(Background *background)
-{
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const bool started = pthread_create(&background->thread, &attributes, serve, background) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
 Background *background_new(void)
 {
     Background *background = malloc(sizeof *background);
     if (!background)
         return NULL;
     *background = (Background){.mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    if (start_thread(background))
+    if (thread_start(&background->thread, STACK_BYTES, serve, background) == 0)
         return background;
     free(background);
     return NULL;

@@ -1,4 +1,4 @@
-/* A thread that does one job at a time while its owner goes on. It takes no signals. */
+/* A thread that does one job at a time while its owner goes on. See thread.h for signals. */
 #pragma once
 
 typedef struct Background Background;

@@ -142,6 +142,12 @@ Value check_option_value(lua_State *L, int index)
     return read_value(L, lua_absindex(L, index), &(Walk){.takes_functions = true});
 }
 
+void set_number_field(lua_State *L, const char *key, double number)
+{
+    lua_pushnumber(L, number);
+    lua_setfield(L, -2, key);
+}
+
 void push_vec3(lua_State *L, Vec3 vec3)
 {
     *(Vec3 *)push_unset_userdata(L, USERDATA_VEC3, sizeof vec3) = vec3;

@@ -1,8 +1,8 @@
-/* A saved state ends in a hash of itself and of the count of legs, so that no other bytes are ever restored. */
 #include "motion/feet/feet.h"
 
 #include "core/hash.h"
 #include "motion/feet/feet_state.h"
+#include "motion/saved_state.h"
 
 #include <string.h>
 
@@ -43,28 +43,23 @@ static void archive_feet(Archive *archive, Feet *feet)
     }
 }
 
-static Hash seal(const Feet *feet, const uint8_t *bytes, size_t size)
+static Hash identity_of(const Feet *feet)
 {
-    return hash_chain(hash_bytes(&feet->count, sizeof feet->count), hash_bytes(bytes, size));
+    return hash_bytes(&feet->count, sizeof feet->count);
 }
 
 bool feet_save(Feet *feet, Buffer *out, Error *error)
 {
     Archive archive = archive_saving(out);
     archive_feet(&archive, feet);
-    if (!archive_finish(&archive, error))
-        return false;
-    const Hash hash = seal(feet, out->data, out->size);
-    buffer_write(out, &hash, sizeof hash);
-    return buffer_check(out, error);
+    return archive_finish(&archive, error) && saved_state_seal(out, identity_of(feet), error);
 }
 
 bool feet_restore(Feet *feet, Bytes saved, Error *error)
 {
-    const size_t size = saved.size - HASH_SIZE;
-    if (saved.size < HASH_SIZE || memcmp(seal(feet, saved.data, size).bytes, saved.data + size, HASH_SIZE) != 0)
+    if (!saved_state_unseal(&saved, identity_of(feet)))
         return error_set(error, "the state must be one that get_frame_state gave for the same feet");
-    Archive archive = archive_restoring((Bytes){saved.data, size});
+    Archive archive = archive_restoring(saved);
     archive_feet(&archive, feet);
     return archive_finish(&archive, error);
 }

@@ -1,9 +1,7 @@
-/* A saved state ends in a hash of itself and of its database, so that no other bytes are ever restored. */
 #include "motion/matching/matcher.h"
 
 #include "motion/matching/matcher_state.h"
-
-#include <string.h>
+#include "motion/saved_state.h"
 
 static void archive_matcher(Archive *archive, Matcher *matcher)
 {
@@ -13,31 +11,21 @@ static void archive_matcher(Archive *archive, Matcher *matcher)
     archive_pose(archive, &matcher->shown);
 }
 
-static Hash seal(const Matcher *matcher, const uint8_t *bytes, size_t size)
-{
-    return hash_chain(matcher->database->identity, hash_bytes(bytes, size));
-}
-
 bool matcher_save(Matcher *matcher, Buffer *out, Error *error)
 {
     Archive archive = archive_saving(out);
     archive_matcher(&archive, matcher);
-    if (!archive_finish(&archive, error))
-        return false;
-    const Hash hash = seal(matcher, out->data, out->size);
-    buffer_write(out, &hash, sizeof hash);
-    return buffer_check(out, error);
+    return archive_finish(&archive, error) && saved_state_seal(out, matcher->database->identity, error);
 }
 
 bool matcher_restore(Matcher *matcher, Bytes saved, Error *error)
 {
-    const size_t size = saved.size - HASH_SIZE;
-    if (saved.size < HASH_SIZE || memcmp(seal(matcher, saved.data, size).bytes, saved.data + size, HASH_SIZE) != 0)
+    if (!saved_state_unseal(&saved, matcher->database->identity))
         return error_set(error, "the state must be one that get_frame_state gave, of a matcher with the same clips");
     Matcher *restored = matcher_new(matcher->database, error);
     if (!restored)
         return false;
-    Archive archive = archive_restoring((Bytes){saved.data, size});
+    Archive archive = archive_restoring(saved);
     archive_matcher(&archive, restored);
     const bool ok = archive_finish(&archive, error);
     if (ok) {
